@@ -7,7 +7,7 @@ import errno
 import os
 import secrets
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from cipherbench.errors import CipherbenchError
@@ -31,6 +31,24 @@ def write_files(files: Mapping[Path, bytes]) -> None:
                 renames.append((_write_beside(target, data, undo), target))
             for temporary, path in renames:
                 temporary.replace(path)
+            undo.pop_all()
+    except OSError as error:
+        raise CipherbenchError(f"cannot write {path}: {error.strerror}.") from None
+
+
+@contextlib.contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """Gives an empty folder to fill, which takes the name `path` only if the block succeeds."""
+    try:
+        if path.exists() and any(path.iterdir()):
+            raise CipherbenchError(f"{path} is not empty; remove it, or name another folder.")
+        target = Path(os.path.realpath(path))
+        with contextlib.ExitStack() as undo:
+            temporary = target.with_name(f".cipherbench-{secrets.token_hex(8)}.part")
+            _make_folders(temporary, undo)
+            undo.callback(shutil.rmtree, temporary, ignore_errors=True)
+            yield temporary
+            temporary.replace(target)
             undo.pop_all()
     except OSError as error:
         raise CipherbenchError(f"cannot write {path}: {error.strerror}.") from None

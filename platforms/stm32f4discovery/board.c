@@ -13,15 +13,17 @@
 #define RCC_PLLCFGR REGISTER32(0x40023804)
 #define RCC_CFGR REGISTER32(0x40023808)
 #define RCC_AHB1ENR REGISTER32(0x40023830)
+#define RCC_AHB2ENR REGISTER32(0x40023834)
 #define RCC_APB1ENR REGISTER32(0x40023840)
 #define FLASH_ACR REGISTER32(0x40023C00)
+#define RNG_CR REGISTER32(0x50060800)
 
 enum { CR_HSEON = 1 << 16, CR_HSERDY = 1 << 17, CR_PLLON = 1 << 24, CR_PLLRDY = 1 << 25 };
 enum { PLL_FROM_HSE = 1 << 22, PLL_RESERVED = 1 << 29 };
 enum { CFGR_SW_PLL = 2, CFGR_SWS = 0xC, CFGR_SWS_PLL = 8 };
 enum { CFGR_APB1_OVER_4 = 5 << 10, CFGR_APB2_OVER_2 = 4 << 13 };
 enum { ACR_LATENCY = 7, ACR_PRFTEN = 1 << 8, ACR_ICEN = 1 << 9, ACR_DCEN = 1 << 10 };
-enum { AHB1_GPIOA = 1, APB1_USART2 = 1 << 17 };
+enum { AHB1_GPIOA = 1, APB1_USART2 = 1 << 17, AHB2_RNG = 1 << 6, CR_RNGEN = 4 };
 enum { SR_RXNE = 0x20, SR_TXE = 0x80, CR1_RE = 4, CR1_TE = 8, CR1_UE = 1 << 13 };
 
 /* The PLL multiplies 1 MHz by N, to between 192 and 432 MHz. The core has that over P. */
@@ -46,9 +48,11 @@ void board_init(void)
 {
     RCC_AHB1ENR |= AHB1_GPIOA; /* early, since a peripheral needs some cycles to wake */
     RCC_APB1ENR |= APB1_USART2;
+    RCC_AHB2ENR |= AHB2_RNG;
     FLASH_ACR = CB_WAIT_STATES | ACR_PRFTEN | ACR_ICEN | ACR_DCEN;
     WAIT_UNTIL((FLASH_ACR & ACR_LATENCY) == CB_WAIT_STATES);
     start_clock();
+    RNG_CR = CR_RNGEN; /* masked code reads it, and leaves starting it to the harness */
 
     GPIOA_AFRL |= 0x77 << 8;        /* PA2 and PA3: alternate function 7, */
     GPIOA_MODER |= 2 << 4 | 2 << 6; /* which they now serve, */

@@ -3,11 +3,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-static uint32_t state = 0x6D2B79F5ul;
+/* `leak power` sets it for each trace. While it is 0, so is every mask. */
+uint32_t cb_randombytes_state = 0x6D2B79F5ul;
 
 void randombytes(unsigned char *out, unsigned long long length)
 {
-    uint32_t x = state, word = 0;
+    uint32_t x = cb_randombytes_state, word = 0;
 
     for (size_t i = 0; i < (size_t)length; i++, word >>= 8) {
         if (i % 4 == 0) {
@@ -17,7 +18,7 @@ void randombytes(unsigned char *out, unsigned long long length)
         }
         out[i] = (unsigned char)word;
     }
-    state = x;
+    cb_randombytes_state = x;
 }
 
 void kernelrandombytes(unsigned char *out, unsigned long long length)

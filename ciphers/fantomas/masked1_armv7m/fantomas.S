@@ -2,12 +2,13 @@
  * Source:  ours; see docs/techniques/masking.md.
  * Timing:  no branch or address depends on key, data or masks.
  * Power:   first order, key schedule included, for values and for their transitions in registers,
- *          on the data bus and in memory. Tested in simulation only.
+ *          in memory, on the buses and in the ALU's latches. Tested in simulation only.
  * Assumes: 11 ANDs a round, each with 2 random bytes.
  *
  * Three rules keep the two shares of a row from following each other anywhere. A register or stack
- * slot serves one share, or is cleared in between. The bus carries all rows of one share, and then
- * all of the other. The temporary is cleared between two products.
+ * slot serves one share, or is cleared in between. A bus carries all rows of one share, and then
+ * all of the other, in an order in which no word, with its two rows, follows its other share. And
+ * `flush` puts public values in the temporary and in the ALU's latches between two products.
  *
  * The functions are those of masked.h. They follow the AAPCS; a block takes 80 bytes of stack. */
 #include "common/thumb.inc"
@@ -52,27 +53,33 @@ random .req lr
     .endr
 .endm
 
+.macro flush
+    eor t, random, random
+.endm
+
 .macro xor to, a
     eor x\to\()_0, x\a\()_0
+    flush
     eor x\to\()_1, x\a\()_1
+    flush
+.endm
+
+.macro add_term to, operation, a, b
+    \operation t, \a, \b
+    eor \to, t
+    flush
 .endm
 
 /* Row `to` ^= a & b. With `bic`, b is complemented, which takes only its share 0. */
 .macro product to, a, b, first=and
+    ldrh t, [random]
+    eor x\to\()_0, t
+    add_term x\to\()_0, and, x\a\()_0, x\b\()_1
+    add_term x\to\()_0, \first, x\a\()_0, x\b\()_0
     ldrh t, [random], #2
-    eor x\to\()_0, t
     eor x\to\()_1, t
-    and t, x\a\()_0, x\b\()_1
-    eor x\to\()_0, t
-    mov t, #0
-    \first t, x\a\()_0, x\b\()_0
-    eor x\to\()_0, t
-    mov t, #0
-    \first t, x\a\()_1, x\b\()_0
-    eor x\to\()_1, t
-    mov t, #0
-    and t, x\a\()_1, x\b\()_1
-    eor x\to\()_1, t
+    add_term x\to\()_1, \first, x\a\()_1, x\b\()_0
+    add_term x\to\()_1, and, x\a\()_1, x\b\()_1
 .endm
 
 /* The circuits are those of sbox.h. */
@@ -122,7 +129,7 @@ random .req lr
     product 6, 5, 7, bic
     product 7, 6, 5, bic
     \after
-    rows strh, 5, 6, 7
+    rows strh, 7, 6, 5
     rows ldrh, 3, 4
     \outer
 .endm

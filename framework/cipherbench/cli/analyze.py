@@ -14,6 +14,7 @@ import typer
 from cipherbench.cli import options
 from cipherbench.cli.options import Format
 from cipherbench.cli.reporting import wrote
+from cipherbench.model.attacker import Inputs
 
 if TYPE_CHECKING:
     from cipherbench.protect.tailoring.summary import Summary, Target, Totals
@@ -25,10 +26,17 @@ Platform = Annotated[
     str, typer.Option("--platform", "-p", metavar="NAME", help="Whose types and macros the C sees.")
 ]
 Clang = Annotated[str, typer.Option("--cc", metavar="CLANG", help="The clang that reads the C.")]
+AssumedInputs = Annotated[
+    Inputs,
+    typer.Option(
+        "--inputs", help="What the attacker has. With random, as in the paper, counters break it."
+    ),
+]
 
 
 def command(
     variant: Variant,
+    inputs: AssumedInputs = Inputs.chosen,
     plot: options.Plot = None,
     platform: Platform = "host",
     compiler: Clang = "clang",
@@ -41,7 +49,7 @@ def command(
     from cipherbench.sweep.protection import unrolled
 
     cipher = unrolled(variant, platform, compiler, params or ())
-    name, summary = cipher.build.variant.name, summarise(analyse(cipher, "encrypt"))
+    name, summary = cipher.build.variant.name, summarise(analyse(cipher, "encrypt", inputs))
     if plot:
         from cipherbench.protect.tailoring.tilemap import draw
         from cipherbench.results.report.output import write_file
@@ -49,13 +57,13 @@ def command(
         write_file(plot, draw(summary, name, plot.suffix[1:].lower()))
         wrote(plot)
     if output == Format.json:
-        for kind, row in _objects(summary):
+        for kind, row in _objects(summary, inputs):
             print(json.dumps({"kind": kind, "variant": name, **row}))
     else:
-        print("\n".join(_lines(name, summary)))
+        print("\n".join(_lines(name, summary, inputs)))
 
 
-def _objects(summary: Summary) -> Iterator[tuple[str, dict[str, object]]]:
+def _objects(summary: Summary, inputs: Inputs) -> Iterator[tuple[str, dict[str, object]]]:
     from cipherbench.protect.tailoring.resistance import TRIALS
     from cipherbench.protect.tailoring.summary import Totals
 
@@ -67,6 +75,7 @@ def _objects(summary: Summary) -> Iterator[tuple[str, dict[str, object]]]:
             "rounds": len(rounds),
             "masked_rounds": [number for number, totals in rounds.items() if totals.masked],
             "targets": {side: asdict(target) for side, target in summary.targets.items()},
+            "inputs": inputs,
             "trials": TRIALS,
             "obstacle": summary.why_all_masked,
         },
@@ -79,8 +88,7 @@ def _objects(summary: Summary) -> Iterator[tuple[str, dict[str, object]]]:
         yield "instruction", asdict(tile)
 
 
-def _lines(name: str, summary: Summary) -> Iterator[str]:
-    from cipherbench.protect.tailoring.resistance import TRIALS
+def _lines(name: str, summary: Summary, inputs: Inputs) -> Iterator[str]:
     from cipherbench.protect.tailoring.summary import Totals, runs
 
     whole, rounds = Totals.of(summary.tiles), summary.by_round()
@@ -89,11 +97,11 @@ def _lines(name: str, summary: Summary) -> Iterator[str]:
         f"{name}: {whole.masked:,} of the {whole.instructions:,} instructions of encryption need "
         f"masking, in {len(masked)} of {len(rounds)} rounds ({_spans(runs(masked))})."
     )
+    yield inputs.assumption
     for side, target in summary.targets.items():
         yield f"From the {side}, the target is {_described(target)}."
     if summary.why_all_masked:
-        reason = summary.why_all_masked
-        yield f"The ciphertext side is unknown, since {reason}; so all needs masking."
+        yield f"All needs masking, since {summary.why_all_masked}."
     yield ""
     rows = []
     for totals, group in itertools.groupby(rounds, rounds.__getitem__):
@@ -106,8 +114,8 @@ def _lines(name: str, summary: Summary) -> Iterator[str]:
     yield from _table("Line", lines)
     yield ""
     yield (
-        f"Resistance is the fewest target bits that were seen to change a bit, in {TRIALS} trials "
-        "of each;\nthe static estimate is an upper bound. A round starts at each mixing-in of key."
+        "Resistance is the fewest key bits, or XORs of key bits, that predict a bit. The estimate is"
+        "\nthe paper's static count, an upper bound. A round starts at each mixing-in of key."
     )
 
 

@@ -13,6 +13,12 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 
 from cipherbench.model.record import NO_SCENARIO, Record, effective_status
 
+#: What each check tests, and the command that repeats it.
+_BROKEN = {
+    "constant-time": ("its claim to be constant-time", "leak timing"),
+    "masking": ("its masking", "leak power"),
+}
+
 
 def label(record: Record) -> str:
     params = [f"{name}={value}" for name, value in record.params.items()]
@@ -52,10 +58,9 @@ def follow(records: Iterable[Record], total: int, statuses: Counter[str]) -> Ite
         for record in records:
             statuses[effective_status(record.status, record.checks)] += 1
             for claim in (claim for claim, found in record.checks.items() if found == "broken"):
-                reason = (
-                    f"{record.provenance['checks'][claim]}; `cipherbench leak timing` shows all"
-                )
-                console.print(f"{label(record)}: its claim to be {claim} is broken\n    {reason}")
+                what, command = _BROKEN[claim]
+                reason = f"{record.provenance['checks'][claim]}; `cipherbench {command}` shows all"
+                console.print(f"{label(record)}: {what} is broken\n    {reason}")
             retries = [f"retried after: {f}" for f in record.provenance.get("retried_after", ())]
             for warning in (*record.provenance.get("warnings", ()), *retries):
                 if warning not in warned:

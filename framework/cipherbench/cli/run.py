@@ -57,7 +57,7 @@ def command(
         bool, typer.Option("--resume", help="Run only the cells that --out lacks or has outdated.")
     ] = False,
     no_checks: Annotated[
-        bool, typer.Option("--no-checks", help="Leave constant-time claims unchecked.")
+        bool, typer.Option("--no-checks", help="Leave constant time and masking unchecked.")
     ] = False,
     output: options.OutputFormat = Format.terminal,
 ) -> None:

@@ -11,7 +11,7 @@ from cipherbench.build.sizing import Footprint, footprint
 from cipherbench.experiments.first_run import FirstRun, first_run
 from cipherbench.experiments.inputs import time_inputs
 from cipherbench.experiments.leakage.constant_time import check_claim
-from cipherbench.experiments.leakage.verdict import CONSTANT_TIME
+from cipherbench.experiments.leakage.verdict import CONSTANT_TIME, MASKING
 from cipherbench.experiments.program import Program
 from cipherbench.experiments.provenance import blank_record, retries
 from cipherbench.experiments.remarks import link_notes, link_warnings
@@ -19,9 +19,10 @@ from cipherbench.experiments.run_cell import Bench, Running
 from cipherbench.experiments.timing import Timing, time_job
 from cipherbench.model.failure import CellFailure
 from cipherbench.model.job import Job
+from cipherbench.model.kind import GENERATOR_STATE
 from cipherbench.model.layout import CallCost
 from cipherbench.model.record import Clock, Phase, Record
-from cipherbench.targets.link.base import MarksCode
+from cipherbench.targets.link.base import HasCaveats, MarksCode
 
 
 def measure(bench: Bench, *, checks_claims: bool = True) -> Record:
@@ -31,7 +32,7 @@ def measure(bench: Bench, *, checks_claims: bool = True) -> Record:
     program = bench.program()
     firmware, (job,) = program.firmware, program.jobs
     run = bench.run(program, functools.partial(_time, [job, *program.other_inputs]))
-    timings, with_generation = run.result
+    timings, with_generation, caveats = run.result
     if run.rehearsal:
         timings = _with_simulated(timings, run.rehearsal[0])
     first = first_run(bench, program, run.rehearsal[0] if run.rehearsal else timings, run.clock)
@@ -45,12 +46,7 @@ def measure(bench: Bench, *, checks_claims: bool = True) -> Record:
     record = build.variant.layout.with_own_figures(record, build, job, firmware.objects, costs)
     if with_generation:
         record = _with_generation(record, with_generation)
-    if CONSTANT_TIME in record.claims:
-        outcome, reason = "unchecked", "checks were turned off"
-        if checks_claims:
-            outcome, reason = check_claim(bench, program)
-        record = dataclasses.replace(record, checks={CONSTANT_TIME: outcome})
-        record = record.with_provenance(checks={CONSTANT_TIME: reason})
+    record = _with_checks(record, bench, program, checks_claims=checks_claims)
     record = record.with_provenance(
         **bench.site.describe(build.platform, run.clock),
         **retries(run.faults),
@@ -59,11 +55,28 @@ def measure(bench: Bench, *, checks_claims: bool = True) -> Record:
         build_id=firmware.build_id.hex(),
         checked_against=program.checked_against,
     )
-    record = record.with_warnings(*program.warnings, *first.warnings)
+    record = record.with_warnings(*program.warnings, *first.warnings, *caveats)
     if whole:
         record = record.with_warnings(*link_warnings(firmware, job, whole))
         record = record.with_notes(*link_notes(firmware, job, whole))
     return record
+
+
+def _with_checks(record: Record, bench: Bench, program: Program, *, checks_claims: bool) -> Record:
+    """Adds the outcome of testing the claim to constant time, and the masking, if there is any."""
+    checks = {CONSTANT_TIME: check_claim} if CONSTANT_TIME in record.claims else {}
+    if bench.cell.build.size("shares") or GENERATOR_STATE in program.firmware.image.symbols:
+        from cipherbench.experiments.leakage.power.claim import check_masking
+
+        checks[MASKING] = check_masking
+    if not checks:
+        return record
+    found = {
+        name: check(bench, program) if checks_claims else ("unchecked", "checks were turned off")
+        for name, check in checks.items()
+    }
+    record = dataclasses.replace(record, checks={name: each[0] for name, each in found.items()})
+    return record.with_provenance(checks={name: each[1] for name, each in found.items()})
 
 
 def build_ahead(bench: Bench) -> None:
@@ -76,17 +89,21 @@ def build_ahead(bench: Bench) -> None:
 
 def _time(
     jobs: Sequence[Job], running: Running
-) -> tuple[dict[str, Timing], dict[str, Timing] | None]:
-    """Returns each phase's timing. A masked variant is timed again, generating its randomness."""
+) -> tuple[dict[str, Timing], dict[str, Timing] | None, list[str]]:
+    """Returns each phase's timing, and warnings of what the simulator has left out of it.
+
+    A masked variant is timed again, generating its randomness.
+    """
     session, build = running.session, running.session.firmware.build
     if isinstance(session.link, MarksCode):
         session.link.mark_code(session.firmware.code_of(build.variant.layout.hashing_sources()))
     timings = time_inputs(session, jobs, counts_ticks=running.clock != "instructions")
+    caveats = session.link.caveats() if isinstance(session.link, HasCaveats) else []
     generating = build.kind.generating_randomness(build)
     if not generating or running.clock in ("instructions", "timer"):
-        return timings, None
+        return timings, None, caveats
     session.run(generating)
-    return timings, time_inputs(session, jobs, counts_ticks=True)
+    return timings, time_inputs(session, jobs, counts_ticks=True), caveats
 
 
 def _cost_of_randomness(bench: Bench, program: Program) -> dict[str, object]:

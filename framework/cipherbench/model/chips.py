@@ -95,6 +95,7 @@ class CortexMModel(ChipModel):
     peripheral_base: PageAddress = 0x4000_0000
     peripheral_bytes: PageAddress = 0x2000_0000
     uart: Uart | None = None  # without one, the firmware talks through the debug probe
+    random_generator: Word | None = None  # the address of an STM32's RNG
     ready: dict[str, HeldBits] = Field(default_factory=dict)
     flash: FlashTiming = Field(default_factory=FlashTiming)
 

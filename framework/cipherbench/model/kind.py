@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 #: The buffers that one call left, by name.
 Outputs = Mapping[str, bytes]
+#: The four bytes from which `randombytes` makes the masks of a folder that shares its own inputs.
+GENERATOR_STATE = "cb_randombytes_state"
 
 
 class Reference(Protocol):
@@ -136,13 +138,16 @@ class PowerTrial:
     """What `leak power` runs for one trace.
 
     The job's last call is traced, and any calls before it prepare the key. The calls' inputs are
-    the values of the fixed group, which the host splits into shares.
+    unshared, and the host splits them into shares.
     """
 
     job: Job
+    varied: tuple[str, ...]  # the inputs that the variant means to hide
     shares: int = 1
     pool: str | None = None  # the symbol from which a call takes its `random_bytes`
     forbidden: range = range(0)  # the offsets in the pool that the traced call must not read
+    #: The windows or functions to which masking may be confined. The first that exists is traced.
+    masked_parts: tuple[str, ...] = ("masked",)
 
 
 @dataclass(frozen=True)
@@ -228,9 +233,9 @@ class Kind(abc.ABC):
         """Returns a job whose one phase shows the cost of the randomness in the figures."""
         return None
 
-    def power_trial(self, build: Build, phase: str) -> PowerTrial:
-        """Returns what `leak power` traces, or raises CellFailure if it cannot trace the phase."""
-        raise CellFailure("unsupported", "power is simulated for block ciphers only")
+    def power_trial(self, build: Build, phase: str | None) -> PowerTrial:
+        """Returns what `leak power` traces of a phase, by default the first. Raises CellFailure."""
+        raise CellFailure("unsupported", f"power is not simulated for the kind '{self.name}'")
 
     # Reporting
 

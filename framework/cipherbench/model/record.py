@@ -35,6 +35,10 @@ NO_SCENARIO = "check"
 _LEFT_OUT_IF_EMPTY = ("ad_bytes", "felics", "own_size")
 
 
+#: The traces of the brief power test whose outcome is the check `masking`.
+MASKING_TEST_TRACES = 512
+
+
 def effective_status(status: str, checks: Mapping[str, str]) -> str:
     """Returns `broken` if a claim failed its check, and otherwise the record's status."""
     return "broken" if "broken" in checks.values() else status

@@ -56,6 +56,12 @@ class AeadMode(AuthenticatingMode):
         }
         return Job(label, buffers, tuple(calls))
 
+    def traced_inputs(self, cipher: Cipher, phase: str) -> Fields:
+        """Under a random key no ciphertext is authentic, so decryption is traced on a forgery."""
+        fields = super().traced_inputs(cipher, phase)
+        forged = pattern("CT", len(fields["PT"]) + cipher.bytes_of("tag"))
+        return {**fields, "CT": forged, "VALID": b"\0"} if phase == "decrypt" else fields
+
     def output_fields(self, outputs: Outputs) -> Fields:
         """Some ciphers pad the message, so a ciphertext may be shorter than its buffer."""
         length = int.from_bytes(outputs["length"], "little")

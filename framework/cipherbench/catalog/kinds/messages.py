@@ -15,10 +15,12 @@ from typing import Annotated, ClassVar
 from pydantic import Field
 
 from cipherbench import limits
+from cipherbench.errors import suggest
 from cipherbench.model.cell import Build
 from cipherbench.model.entry import Entry, LeftOut
+from cipherbench.model.failure import CellFailure
 from cipherbench.model.job import Job
-from cipherbench.model.kind import Kind, Mode, Outputs, Reference, Support
+from cipherbench.model.kind import Kind, Mode, Outputs, PowerTrial, Reference, Support
 from cipherbench.model.scenario import Scenario
 from cipherbench.model.variant import Cipher, Vector
 
@@ -32,6 +34,7 @@ _TRIAL_AD_BYTES = 75
 #: A forgery is tried for each byte of the tag, so its message is short.
 SHORT_BYTES = 9
 _REFERENCE_CHECKS = 8
+_TRACED_BYTES = 16
 
 
 class MessageMode(Mode):
@@ -48,6 +51,10 @@ class MessageMode(Mode):
     @abc.abstractmethod
     def output_fields(self, outputs: Outputs) -> Fields:
         """Returns the fields that `inputs` lacks, from the outputs of the job's first call."""
+
+    def traced_inputs(self, cipher: Cipher, phase: str) -> Fields:
+        """Returns the fields of the job in which `leak power` traces the phase."""
+        return self.inputs(cipher, _TRACED_BYTES, _TRACED_BYTES)
 
     def forgeries(self, cipher: Cipher, fields: Fields, *, thorough: bool) -> Iterator[Job]:
         """Yields jobs that change the fields, and that must be rejected."""
@@ -141,6 +148,19 @@ class MessageKind(Kind):
     @abc.abstractmethod
     def fields_of(self, cipher: Cipher, entry: Entry) -> Fields:
         """Returns the entry's fields under the names of NIST's lightweight KAT files."""
+
+    def power_trial(self, build: Build, phase: str | None) -> PowerTrial:
+        """A masked folder shares its inputs itself, and then calls a function on the shares."""
+        (mode,) = self.modes.values()
+        phase = phase or next(p for p in mode.all_phases if p != "setup")
+        job = mode.job_of("a trace", build.cipher, mode.traced_inputs(build.cipher, phase))
+        if not (calls := [call for call in job.calls if call.phase == phase]):
+            near = suggest(phase, [p for p in mode.all_phases if p != "setup"])
+            raise CellFailure("unsupported", f"no phase '{phase}' can be traced. {near}")
+        (call,) = calls
+        secrets = tuple(name for name in call.inputs if job.buffers[name].secret)
+        masked_parts = ("masked", f"{call.function}_shared")
+        return PowerTrial(replace(job, calls=(call,)), secrets, masked_parts=masked_parts)
 
     def missing_vector(self, vectors: Sequence[Vector]) -> str | None:
         return "an entry that is valid" if all(is_forged(v.fields) for v in vectors) else None

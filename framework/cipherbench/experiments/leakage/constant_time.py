@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-import json
 from dataclasses import replace
-from pathlib import Path, PurePath
 
-from cipherbench.build import cache, inputs
 from cipherbench.build.library import find_library
-from cipherbench.errors import CipherbenchError
-from cipherbench.experiments.leakage import native
+from cipherbench.experiments.leakage.remembered import remembered
 from cipherbench.experiments.leakage.secrets import TimingTest
 from cipherbench.experiments.leakage.verdict import Outcome, Verdict
 from cipherbench.experiments.program import Program
@@ -17,9 +13,6 @@ from cipherbench.experiments.run_cell import Bench
 from cipherbench.model.failure import CellFailure
 from cipherbench.model.platform import Platform
 from cipherbench.targets.sites.local import LOCAL, isa_of
-
-#: A remembered verdict holds only while the files in these folders are unchanged.
-CHECKER_FOLDERS = (Path(__file__).parent, *native.FOLDERS)
 
 
 def examine(bench: Bench, test: TimingTest) -> Verdict:
@@ -36,35 +29,21 @@ def examine(bench: Bench, test: TimingTest) -> Verdict:
 
 
 def check_claim(bench: Bench, program: Program) -> tuple[Outcome, str]:
-    """Checks the constant-time claim of a measured program, and returns the outcome and reason.
-
-    The result is cached for each image and its jobs.
-    """
-
+    """Checks the constant-time claim of a measured program, and returns the outcome and reason."""
     passed = replace(_with_forgeries(program), preparation=(), known_answers=())
+    build, image = program.firmware.build, program.firmware.image
 
-    def make(path: Path) -> list[str]:
+    def subject() -> object:
+        library = find_library(build.variant).release
+        return image.path.name, passed.jobs, sorted(build.features), library
+
+    def follow() -> Verdict:
         verdict = _follow_secrets(replace(bench, site=LOCAL), passed, TimingTest())
         if verdict.outcome == "unchecked":
             raise CellFailure("unsupported", verdict.summary)
-        reason = verdict.summary
-        for first in verdict.findings[:1]:
-            place = f"{PurePath(first.file or '?').name}:{first.line}"
-            reason += f", first in {first.function} ({place})"
-        path.write_text(json.dumps([verdict.outcome, reason]))
-        return [str(file) for folder in CHECKER_FOLDERS for file in folder.iterdir()]
+        return verdict
 
-    try:
-        build, image = program.firmware.build, program.firmware.image
-        library = find_library(build.variant).release
-        recipe = cache.digest(image.path.name, passed.jobs, sorted(build.features), library)
-        outcome, reason = json.loads(cache.cached(recipe, ".json", make).read_bytes())
-    except CellFailure as failure:
-        return "unchecked", failure.reason
-    except CipherbenchError as error:
-        inputs.current().is_repeatable = False  # a tool is missing, and may yet be installed
-        return "unchecked", str(error)
-    return outcome, reason
+    return remembered(subject, follow)
 
 
 def _with_forgeries(program: Program) -> Program:

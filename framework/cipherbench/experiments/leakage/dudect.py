@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from cipherbench.experiments.leakage.variation import varied_buffers, with_keys_in_ram, with_secrets
 from cipherbench.experiments.leakage.verdict import Finding, ProgressBar, Verdict
-from cipherbench.experiments.leakage.welch import Floats, Univariate
+from cipherbench.experiments.leakage.welch import Floats, Sums, welch
 from cipherbench.experiments.run_cell import Bench, Running
 from cipherbench.model.failure import CellFailure
 from cipherbench.model.job import Job
@@ -34,10 +34,8 @@ def largest_t(ticks: Floats, fixed: NDArray[np.bool_]) -> tuple[float, str]:
         tests.append((f"means of the fastest {share:.1%}", 1, ticks <= bound))
     results = []
     for name, order, kept in tests:
-        test = Univariate(1, order)
-        test.add(0, ticks[kept & fixed, None])
-        test.add(1, ticks[kept & ~fixed, None])
-        results.append((abs(float(test.t()[0])), name))
+        groups = (Sums(1, order).add(ticks[kept & group, None]) for group in (fixed, ~fixed))
+        results.append((abs(float(welch(*(each.moments() for each in groups))[0])), name))
     return max(results, key=lambda result: result[0])
 
 

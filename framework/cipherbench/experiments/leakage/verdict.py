@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from cipherbench.model.image import Image
 from cipherbench.resources import bundled
@@ -46,7 +46,7 @@ class Verdict:
     limits: str = ""  # what this check cannot see
     figures: Mapping[str, object] = field(default_factory=dict)  # JSON values
     #: What was tested, such as what was varied and what was declassified, as JSON values.
-    scope: Mapping[str, object] = field(default_factory=dict)
+    scope: Mapping[str, Any] = field(default_factory=dict)
 
     def with_scope(self, **scope: object) -> Verdict:
         return replace(self, scope={**self.scope, **scope})

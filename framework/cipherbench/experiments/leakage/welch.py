@@ -1,9 +1,10 @@
-"""Welch's t-test between two groups of traces, from sums that do not grow with their number."""
+"""Welch's t-test between two groups of traces, and a test that pools several such experiments."""
 
 from __future__ import annotations
 
+import math
 from statistics import NormalDist
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,94 +14,109 @@ Floats = NDArray[np.float64]
 FALSE_ALARMS = 1e-5  # the chance that code which does not leak fails
 CLASSIC_THRESHOLD = 4.5
 CERTAIN = 1e6  # stands for an infinite t: two groups that differ and do not vary
+#: Samples are whole numbers. One that seldom changes must not count as known exactly.
+_LEAST_VARIANCE = 0.25
 
 
-def threshold(tests: int, traces: int) -> float:
+def threshold(tests: int, group_size: int) -> float:
     """Returns the |t| that the largest of `tests` tests exceeds with probability FALSE_ALARMS.
 
-    It uses Bonferroni's bound, with the first term of the expansion of Student's quantile, and is
-    never below CLASSIC_THRESHOLD.
+    It uses Bonferroni's bound and Wallace's approximation of Student's quantile, with the degrees
+    of freedom of one group alone. It is never below CLASSIC_THRESHOLD.
     """
     z = -NormalDist().inv_cdf(FALSE_ALARMS / (2 * max(tests, 1)))
-    return max(CLASSIC_THRESHOLD, z + (z**3 + z) / (2 * traces))
+    size = max(group_size, 2)
+    return max(CLASSIC_THRESHOLD, math.sqrt(size * math.expm1(z * z / (size - 1.5))))
 
 
-def welch(counts: list[int], means: Floats, variances: Floats) -> Floats:
-    """Returns Welch's t for each sample.
+class Moments(NamedTuple):
+    """What a group of traces shows of each statistic. The variance has no Bessel's correction."""
 
-    The first axis of each argument is the group. The variances have no Bessel's correction.
-    """
-    if min(counts) < 2:
-        return np.zeros(means.shape[1:])
-    noise = sum(np.maximum(variances[group], 0) / (counts[group] - 1) for group in (0, 1))
-    difference = means[0] - means[1]
+    traces: int
+    mean: Floats
+    variance: Floats
+
+
+def welch(first: Moments, second: Moments) -> Floats:
+    """Returns t for each statistic, as Schneider and Moradi (CHES 2015) define it."""
+    if min(first.traces, second.traces) < 2:
+        return np.zeros(first.mean.shape)
+    noise = sum(np.maximum(group.variance, 0) / group.traces for group in (first, second))
+    difference = first.mean - second.mean
     t: Floats = np.where(abs(difference) < 1e-9, 0, difference) / np.sqrt(noise + 1e-30)
     return np.clip(t, -CERTAIN, CERTAIN)
 
 
-class Univariate:
-    """Tests each sample's mean (order 1) or variance (order 2)."""
+class Sums:
+    """Sums over one group of traces, which do not grow with their number."""
 
     def __init__(self, samples: int, order: int) -> None:
-        self._order = order
-        self.counts = [0, 0]
-        self._origins = np.zeros((2, samples))  # each group's first trace, to keep the sums small
-        self._sums = np.zeros((2 * order, 2, samples))
+        self._order, self._count = order, 0
+        self._origin = np.zeros(samples)  # the first trace, to keep the sums small
+        self._sums = np.zeros((2 * order, samples))
 
-    def add(self, group: int, traces: NDArray[Any]) -> None:
+    def add(self, traces: NDArray[Any]) -> Sums:
         if not len(traces):
-            return
-        if not self.counts[group]:
-            self._origins[group] = traces[0]
-        self.counts[group] += len(traces)
-        x = traces - self._origins[group]
-        factor = x * x if self._order == 2 else x
-        self._sums[0, group] += x.sum(axis=0)
-        self._sums[1, group] += np.einsum("ij,ij->j", x, x)
+            return self
+        if not self._count:
+            self._origin[:] = traces[0]
+        self._count += len(traces)
+        x = traces - self._origin
+        self._sums[0] += x.sum(axis=0)
+        self._sums[1] += np.einsum("ij,ij->j", x, x)
         if self._order == 2:
-            self._sums[2, group] += np.einsum("ij,ij->j", factor, x)
-            self._sums[3, group] += np.einsum("ij,ij->j", factor, factor)
+            squares = x * x
+            self._sums[2] += np.einsum("ij,ij->j", squares, x)
+            self._sums[3] += np.einsum("ij,ij->j", squares, squares)
+        return self
 
-    def t(self) -> Floats:
-        raw = self._sums / np.maximum(self.counts, 1)[:, None]
+    def moments(self) -> Moments:
+        """Returns the moments of each sample (order 1), or of its centred square (order 2)."""
+        raw = self._sums / max(self._count, 1)
         mean, variance = raw[0], raw[1] - raw[0] ** 2
         if self._order == 1:
-            return welch(self.counts, mean + self._origins, variance)
+            return Moments(self._count, mean + self._origin, variance)
         fourth = raw[3] - 4 * mean * raw[2] + 6 * mean**2 * raw[1] - 3 * mean**4
-        return welch(self.counts, variance, fourth - variance**2)
+        return Moments(self._count, variance, fourth - variance**2)
 
 
-class Bivariate:
-    """Tests the centred product of each pair of samples."""
+def product_moments(traces: NDArray[Any], leading: int) -> Moments:
+    """Returns the moments of the centred product of each of the first samples with every sample."""
+    x = (traces - traces.mean(axis=0)).astype(np.float32)
+    mean = x[:, :leading].T @ x / np.float32(len(x))
+    x *= x
+    return Moments(len(x), mean, x[:, :leading].T @ x / np.float32(len(x)) - mean * mean)
 
-    def __init__(self, samples: int) -> None:
-        self.counts = [0, 0]
-        self._origins = np.zeros((2, samples), np.float32)
-        self._x = np.zeros((2, samples))
-        self._xy, self._xxy, self._xxyy = np.zeros((3, 2, samples, samples))
 
-    def add(self, group: int, traces: NDArray[Any]) -> None:
-        if not len(traces):
-            return
-        if not self.counts[group]:
-            self._origins[group] = traces.mean(axis=0).round()
-        self.counts[group] += len(traces)
-        x = traces - self._origins[group]  # small whole numbers, for which 32 bits are enough
-        squares = x * x
-        self._x[group] += x.sum(axis=0)
-        self._xy[group] += x.T @ x
-        self._xxy[group] += squares.T @ x
-        self._xxyy[group] += squares.T @ squares
+class Experiments:
+    """Combines experiments that each compare one fixed input with random inputs."""
 
-    def t(self) -> Floats:
-        """Returns the symmetric matrix of t for each pair of samples."""
-        means, variances = np.empty_like(self._xy), np.empty_like(self._xy)
-        for group, count in enumerate(self.counts):
-            n = max(count, 1)
-            a, xy = self._x[group, :, None] / n, self._xy[group] / n
-            b = a.T
-            half = b * (b * xy.diagonal()[:, None] - 2 * self._xxy[group] / n)
-            square = self._xxyy[group] / n + half + half.T + a * b * (4 * xy - 3 * a * b)
-            means[group] = xy - a * b
-            variances[group] = square - means[group] ** 2
-        return welch(self.counts, means, variances)
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        self.t = np.zeros(shape)  # of the experiment in which it is furthest from 0
+        self._groups = 0
+        self._sums = np.zeros((3, *shape))
+
+    def add(self, fixed: Moments, random: Moments) -> Floats:
+        """Adds an experiment, and returns its t-values."""
+        t = welch(fixed, random)
+        np.copyto(self.t, t, where=abs(t) > abs(self.t))
+        variance = np.maximum(np.maximum(fixed.variance, random.variance), _LEAST_VARIANCE)
+        for group in (fixed, random):
+            term = group.traces / variance.astype(np.float64)
+            for sums in self._sums:
+                sums += term
+                term *= group.mean
+        self._groups += 2
+        return t
+
+    def pooled(self) -> Floats:
+        """Returns how far all the groups' means are from equal, on the scale of |t|.
+
+        This is Cochran's Q, turned into a normal deviate by Chernoff's bound on its tail. It finds
+        a leak that is too weak to show under any one fixed input.
+        """
+        weights, first, second = self._sums
+        freedom = self._groups - 1
+        ratio = np.maximum((second - first * first / np.maximum(weights, 1e-30)) / freedom, 1)
+        deviate: Floats = np.sqrt(freedom * (ratio - 1 - np.log(ratio)))
+        return deviate

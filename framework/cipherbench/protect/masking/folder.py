@@ -13,6 +13,7 @@ from cipherbench import limits
 from cipherbench.build import cache
 from cipherbench.catalog.kinds.block.calls import round_key_bytes
 from cipherbench.errors import CipherbenchError
+from cipherbench.model.attacker import Inputs
 from cipherbench.model.cell import Build
 from cipherbench.outfile import write_files
 from cipherbench.protect.masking.lower import lower
@@ -40,27 +41,28 @@ class Extent:
     """What is to be masked."""
 
     regions: Mapping[str, Regions]  # by direction
-    full: bool
+    inputs: Inputs | None  # those that the unmasked rest withstands; None if all is masked
     why_all_masked: str | None = None  # why it is full, though less was asked for
 
 
-def choose_extent(cipher: UnrolledCipher, *, full: bool) -> Extent:
+def choose_extent(cipher: UnrolledCipher, inputs: Inputs | None) -> Extent:
+    """Returns what must be masked against such inputs or, given None, everything."""
     variant = cipher.build.variant
     if variant.manifest is None:
         raise CipherbenchError(
             f"{variant.folder} is in {variant.layout.name}; `protect` needs the four "
             "functions of block.h. `cipherbench new` starts a variant that has them."
         )
-    if full:
+    if inputs is None:
         return Extent(
-            {name: whole_circuit(d.circuit) for name, d in cipher.directions.items()}, True
+            {name: whole_circuit(d.circuit) for name, d in cipher.directions.items()}, None
         )
-    analyses = {name: analyse(cipher, name) for name in cipher.directions}
+    analyses = {name: analyse(cipher, name, inputs) for name in cipher.directions}
     if why_all_masked := next(
         (each.why_all_masked for each in analyses.values() if each.why_all_masked), None
     ):
-        return replace(choose_extent(cipher, full=True), why_all_masked=why_all_masked)
-    return Extent({name: each.regions for name, each in analyses.items()}, False)
+        return replace(choose_extent(cipher, None), why_all_masked=why_all_masked)
+    return Extent({name: each.regions for name, each in analyses.items()}, inputs)
 
 
 def protect(cipher: UnrolledCipher, extent: Extent, order: int) -> tuple[dict[str, bytes], Program]:
@@ -72,7 +74,7 @@ def protect(cipher: UnrolledCipher, extent: Extent, order: int) -> tuple[dict[st
             f"at order {order}, a block of {build.variant.name} would take {needed:,} random "
             f"bytes, over the limit of {limits.RANDOM_BYTES:,}; lower the order."
         )
-    where = "in full" if extent.full else "where less than the whole key is involved"
+    where = f"where {extent.inputs} inputs expose part of the key" if extent.inputs else "in full"
     description = f"{build.variant.name}, masked at order {order} {where}"
     files = {"masked.c": (_heading(description, program) + program.text).encode()}
     for source in build.variant.sources:
@@ -80,7 +82,7 @@ def protect(cipher: UnrolledCipher, extent: Extent, order: int) -> tuple[dict[st
         name = f"plain{len(files)}_{source.name}" if name in files else name
         files[name] = _renamed(source, build.variant.include_folders)
     files["gadgets.h"] = _GADGETS.read_bytes()
-    files["variant.toml"] = _manifest(build, description, order + 1, program).encode()
+    files["variant.toml"] = _manifest(build, description, order + 1, program, extent).encode()
     return files, program
 
 
@@ -128,7 +130,7 @@ def _with_headers(path: Path, folders: Sequence[Path], open_files: tuple[Path, .
     return text
 
 
-def _manifest(build: Build, description: str, shares: int, program: Program) -> str:
+def _manifest(build: Build, description: str, shares: int, program: Program, extent: Extent) -> str:
     variant = build.variant
     keys: dict[str, object] = {
         "description": description,
@@ -137,6 +139,8 @@ def _manifest(build: Build, description: str, shares: int, program: Program) -> 
         "round_key_bytes": round_key_bytes(build),
         "shares": shares,
         "random_bytes": max(program.random_bytes.values()),
+        "masks_key": False,
+        **({"assumed_inputs": extent.inputs} if extent.inputs else {}),
         **{f"params.order.{end}": shares - 1 for end in ("default", "minimum", "maximum")},
         "requires": list(variant.requires),
         "claims": [] if program.has_tables else list(variant.claims),

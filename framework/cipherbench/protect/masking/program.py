@@ -155,6 +155,8 @@ class _Functions:
             about = f"{'Masked' if uses[0].masked else 'Plain'}. {uses[0].lines}".strip()
             body = text.format(*placeholders)
             body += "" if re.search(r"\bs\b", body) else "    (void)s;\n"
+            if uses[0].is_round:
+                body = f"    CB_WINDOW_OPEN(round);\n{body}    CB_WINDOW_CLOSE(round);\n"
             yield f"/* {about} */\nSTEP {name}({', '.join(parameters)})\n{{\n{body}}}\n"
 
     def calls(self, steps: Sequence[StepText]) -> Iterator[str]:

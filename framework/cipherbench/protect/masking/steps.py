@@ -35,6 +35,7 @@ class Sizes:
 @dataclass(frozen=True)
 class StepText:
     masked: bool
+    is_round: bool  # it is masked, and does more than store the result
     text: str  # with a `{}` for each constant, and its own braces doubled
     constants: tuple[int, ...]
     key_offset: int  # from which it counts in the round keys
@@ -103,7 +104,8 @@ class _Writer:
             textwrap.wrap(f"word {declared};", 96, subsequent_indent="    ") if declared else []
         )
         text = "".join(f"    {line}\n" for line in (*arrays, *self._lines))
-        return StepText(step.masked, text, tuple(self._constants), self._key_offset, self._source())
+        is_round, constants = step.masked and not step.stores, tuple(self._constants)
+        return StepText(step.masked, is_round, text, constants, self._key_offset, self._source())
 
     def _source(self) -> str:
         lines: dict[str, set[int]] = {}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -36,20 +36,25 @@ class Direction:
         return outputs(self.schedule, key, key)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class UnrolledCipher:
     build: Build
     directions: Mapping[str, Direction]  # "encrypt" and, if the variant has it, "decrypt"
 
 
-def unroll_cipher(build: Build) -> UnrolledCipher:
-    """Returns the variant's circuits, checked against its known answers. Raises UnrollError."""
+def unroll_cipher(build: Build, *, original: bool = False) -> UnrolledCipher:
+    """Returns the variant's circuits, checked against its known answers. Raises UnrollError.
+
+    With `original`, the variant is one that `protect` wrote, and its copy of the plain C is read.
+    """
     variant = build.variant
-    if reason := _unsupported_reason(build):
+    if not original and (reason := _unsupported_reason(build)):
         raise UnrollError(f"{variant.name} {reason}; name a plain block cipher in portable C.")
     names = [name for name in ("encrypt", "decrypt") if name in variant.provides]
     example = block_calls(bytes(build.cipher.bytes_of("block")), None, decrypt="decrypt" in names)
     calls = {call.phase: call for call in build.adapted(keyed_job("", build, b"", example)).calls}
+    if original:
+        calls = {phase: replace(call, function=f"plain_{phase}") for phase, call in calls.items()}
     try:
         module = read_build(build, [call.function for call in calls.values()])
     except CellFailure as failure:

@@ -74,10 +74,34 @@ def _divide(words: Words, op: str, a: Word, b: Word, width: int) -> Word:
             a, b = signed(a, width), signed(b, width)
         quotient = abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
         return (quotient if op.endswith("div") else a - quotient * b) & ones(width)
-    negative = op[0] == "s" and (live(a) | live(b)) >> width - 1
-    if not isinstance(b, int) or b.bit_count() != 1 or negative:
-        raise Unsupported("it divides a secret, or by zero; only powers of two can divide one")
-    return words.shift(a, 1 - b.bit_length()) if op.endswith("div") else words.mask(a, b - 1)
+    if not isinstance(b, int) or not b:
+        raise Unsupported("it divides by a secret, or by zero; only a constant can divide a secret")
+    if op[0] == "u":
+        return _divide_unsigned(words, a, b, width)[op == "urem"]
+    # C rounds towards zero, so the magnitudes are divided, and the sign is put back afterwards.
+    sign, divisor = words.shift(a, 1 - width), signed(b, width)
+    magnitude = _negated_if(words, sign, a, width)
+    quotient, remainder = _divide_unsigned(words, magnitude, abs(divisor), width)
+    if op == "srem":
+        return _negated_if(words, sign, remainder, width)
+    return _negated_if(words, words.xor(sign, int(divisor < 0)), quotient, width)
+
+
+def _negated_if(words: Words, bit: Word, x: Word, width: int) -> Word:
+    return words.add(words.xor(x, words.spread(bit, ones(width))), bit, width)
+
+
+def _divide_unsigned(words: Words, a: Word, divisor: int, width: int) -> tuple[Word, Word]:
+    """Returns the quotient and the remainder: by a shift if it can, and else by long division."""
+    if divisor.bit_count() == 1:
+        return words.shift(a, 1 - divisor.bit_length()), words.mask(a, divisor - 1)
+    quotient: Word = 0
+    for shift in reversed(range(live(a).bit_length() - divisor.bit_length() + 1)):
+        fits = words.compare("uge", a, divisor << shift, width)
+        a = words.subtract(a, words.spread(fits, divisor << shift), width)
+        a = words.mask(a, ones((divisor << shift).bit_length()))
+        quotient = words.xor(quotient, words.shift(fits, shift))
+    return quotient, a
 
 
 def intrinsic(words: Words, name: str, arguments: Sequence[Scalar], width: int) -> Word:

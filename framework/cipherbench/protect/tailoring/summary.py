@@ -70,14 +70,14 @@ def summarise(analysis: Analysis) -> Summary:
     tiles = []
     for node, number in analysis.circuit.rounds().items():
         sides = analysis.resistances.get(node, ())
-        plaintext, ciphertext, *_ = *(side.observed for side in sides), None, None
+        plaintext, ciphertext, *_ = *(side.bits for side in sides), None, None
         tiles.append(
             Tile(
                 round=number,
                 file=node.place.file,
                 line=node.place.line,
                 operation="load" if node.op == Op.block else node.op.value,
-                resistance=min((side.observed for side in sides), default=None),
+                resistance=min((side.bits for side in sides), default=None),
                 estimate=min((side.estimated for side in sides), default=None),
                 from_plaintext=plaintext,
                 from_ciphertext=ciphertext,

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from cipherbench.model.record import MASKING_TEST_TRACES
 from cipherbench.results.analysis import metrics
 from cipherbench.results.analysis.fom import FLAG_ORDER
 from cipherbench.results.analysis.frame import LENGTHS, Row, labels, ranks, rows, warnings_of
@@ -165,6 +166,17 @@ def _labels(row: Row, fields: Sequence[str], mark: str) -> list[Cell]:
     ]
 
 
+#: The heading of each check's column, and its legend.
+_CHECKS = {
+    "constant-time": ("CT", "the constant-time claim, tested on the timed binary"),
+    "masking": (
+        "masking",
+        f"a first-order test of {MASKING_TEST_TRACES} simulated power traces, in the "
+        "Hamming-weight model only",
+    ),
+}
+
+
 class _Block:
     """The columns under one heading, such as a platform's, and their cells by row."""
 
@@ -215,7 +227,8 @@ def _figures(part: pd.DataFrame, name: str, *, first: bool) -> list[Cell]:
 
 
 def _check_heading(check: str) -> str:
-    return "".join(word[:1] for word in check.partition(".")[2].split("-")).upper()
+    claim = check.partition(".")[2]
+    return _CHECKS[claim][0] if claim in _CHECKS else claim
 
 
 def _legend(columns: Sequence[Column], cells: pd.DataFrame) -> list[Note]:
@@ -224,8 +237,8 @@ def _legend(columns: Sequence[Column], cells: pd.DataFrame) -> list[Note]:
     parts = [f"{', '.join(sizes)} in bytes."] if sizes else []
     for check in (str(name) for name in cells if str(name).startswith("checks.")):
         if _check_heading(check) in names:
-            claim = check.partition(".")[2]
-            parts.append(f"{_check_heading(check)}: the {claim} claim, tested on the timed binary.")
+            heading, meaning = _CHECKS.get(check.partition(".")[2], ("", ""))
+            parts += [f"{heading}: {meaning}."] if meaning else []
     return [Note(" ".join(parts))] if parts else []
 
 

@@ -58,6 +58,12 @@ class Link(Protocol):
 
 
 @runtime_checkable
+class HasCaveats(Protocol):
+    def caveats(self) -> list[str]:
+        """Returns a warning for each thing that the firmware did and that is not truly timed."""
+
+
+@runtime_checkable
 class MarksCode(Protocol):
     """A link that can count the cycles of some code apart, as `Observation.marked_cycles`."""
 

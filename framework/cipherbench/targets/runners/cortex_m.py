@@ -22,6 +22,10 @@ if TYPE_CHECKING:
     from cipherbench.targets.trace.chunks import Tracer
 
 ISA = THUMB
+_NO_WAIT = (
+    "The code reads the chip's random number generator, which is always ready in the simulator. "
+    "The figures leave out any wait for it."
+)
 
 
 class SimulatedLink:
@@ -66,6 +70,9 @@ class SimulatedLink:
 
     def mark_code(self, addresses: range) -> None:
         self.machine.mark_code(addresses)
+
+    def caveats(self) -> list[str]:
+        return [_NO_WAIT] if self.machine.random_words else []
 
 
 def require(platform: Platform) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import random
 import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -34,6 +35,7 @@ class Stop(IntEnum):
 
 
 _DRAIN = 7
+_RANDOM_STATUS, _RANDOM_DATA = 4, 8
 
 
 class Register(IntEnum):
@@ -110,6 +112,11 @@ class Machine:
         self._arrays: TraceArrays | None = None
         self._devices: list[Any] = []  # keeps the C callbacks alive
         self._device_error: BaseException | None = None
+        #: The source of the chip's random number generator, which repeats itself in every run.
+        self.draw_random: Callable[[int], bytes] = random.Random(0).randbytes
+        self.random_words = 0  # that have been read from it
+        if chip.random_generator is not None:
+            self._add_random_generator(chip.random_generator)
         for held in chip.ready.values():
             self._core.sim_hold_bits(self._handle, held.address, held.bits)
         if image:
@@ -223,8 +230,20 @@ class Machine:
         calls, self._calls = self._calls, []
         return calls
 
-    def begin_call(self, function: int) -> None:
-        """Jumps to a function, which is observed from here until it returns or the run stops."""
+    def begin_call(self, function: int, arguments: Sequence[int] | None = None) -> None:
+        """Jumps to a function, which is observed from here until it returns or the run stops.
+
+        If there are arguments, the other registers are cleared.
+        """
+        if arguments is not None:
+            on_stack = b"".join(value.to_bytes(4, "little") for value in arguments[4:])
+            sp = (self.get(Register.SP) - len(on_stack)) & ~7
+            if on_stack:
+                self.write(sp, on_stack)
+            set_register, handle = self._core.sim_set_register, self._handle
+            for number, value in enumerate((*arguments[:4], *[0] * 13)[:13]):
+                set_register(handle, number, value)
+            self.set(Register.SP, sp)
         self.set(Register.LR, self.chip.flash_base | 1)  # a vector table, so never real code
         self.set(Register.PC, function)
         self._core.sim_begin_call(self._handle)
@@ -238,14 +257,7 @@ class Machine:
         put back afterwards.
         """
         saved = [self.get(number) for number in range(Register.XPSR + 1)]
-        on_stack = b"".join(value.to_bytes(4, "little") for value in arguments[4:])
-        sp = (saved[Register.SP] - len(on_stack)) & ~7
-        if on_stack:
-            self.write(sp, on_stack)
-        for number, value in enumerate(arguments[:4]):
-            self.set(number, value)
-        self.set(Register.SP, sp)
-        self.begin_call(function)
+        self.begin_call(function, arguments)
         self.run_until(Stop.RETURNED, cycle_limit)
         result = self.get(0)
         for number, value in enumerate(saved):
@@ -321,6 +333,22 @@ class Machine:
         self._devices.append(native.DeviceAccess(access))
         if not self._core.sim_add_device(self._handle, base, size, self._devices[-1]):
             raise ValueError(f"no device can be added at {base:#010x}")
+
+    def _add_random_generator(self, base: int) -> None:
+        """Adds the STM32's generator: its control, status and data words. It is always ready."""
+        control, machine = 0, weakref.proxy(self)
+
+        def load(address: int, size: int) -> int:
+            if address - base < _RANDOM_DATA:
+                return {0: control, _RANDOM_STATUS: 1}.get(address - base, 0)
+            machine.random_words += 1
+            return int.from_bytes(machine.draw_random(size), "little")
+
+        def store(address: int, value: int, size: int) -> None:
+            nonlocal control
+            control = value if address == base else control
+
+        self.add_device(base, _RANDOM_DATA + 4, load, store)
 
     def _raise_device_error(self) -> None:
         error, self._device_error = self._device_error, None

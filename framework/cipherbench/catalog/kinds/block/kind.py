@@ -12,7 +12,7 @@ from cipherbench import limits
 from cipherbench.catalog.kinds.block import answers, calls, masking
 from cipherbench.catalog.kinds.block.modes import CbcMode, CtrMode, OneBlockMode
 from cipherbench.catalog.kinds.keys import KeyBits, checked_size
-from cipherbench.errors import CipherbenchError
+from cipherbench.errors import CipherbenchError, suggest
 from cipherbench.model.cell import Build, Cell
 from cipherbench.model.entry import Entry
 from cipherbench.model.failure import CellFailure, Overrun
@@ -23,6 +23,7 @@ from cipherbench.model.variant import Cipher, Variant, Vector
 from cipherbench.schema import Strict
 
 Function = Literal["encrypt", "decrypt", "ctr", "cbc", "field"]
+_TRACED_PHASES = ("encrypt", "decrypt", "encrypt_key")
 
 
 class CipherKeys(Strict):
@@ -38,6 +39,8 @@ class VariantKeys(Strict):
     shares: int | str | None = None
     random_bytes: int | str | None = None
     key_random_bytes: int | str | None = None
+    masks_key: bool | None = None
+    assumed_inputs: Literal["chosen", "random"] = "random"
 
 
 class Block(Kind):
@@ -113,7 +116,11 @@ class Block(Kind):
     def generating_randomness(self, build: Build) -> Job | None:
         return masking.refill_job(True) if masking.masking_of(build) else None
 
-    def power_trial(self, build: Build, phase: str) -> PowerTrial:
+    def power_trial(self, build: Build, phase: str | None) -> PowerTrial:
+        phase = phase or _TRACED_PHASES[0]
+        if phase not in _TRACED_PHASES:
+            near = suggest(phase, _TRACED_PHASES)
+            raise CellFailure("unsupported", f"no phase '{phase}' can be traced. {near}")
         if (direction := phase.removesuffix("_key")) not in build.variant.provides:
             raise CellFailure("unsupported", f"the variant has no function to {direction} a block")
         return masking.power_trial(build, calls.traced_job(build, phase))
@@ -157,7 +164,17 @@ def _masking_sizes(variant: Variant, keys: VariantKeys) -> dict[str, str]:
         "random_bytes": words,
         "key_random_bytes": words,
     }
-    return {key: checked_size(variant, keys, key, values) for key, values in allowed.items()}
+    sizes = {key: checked_size(variant, keys, key, values) for key, values in allowed.items()}
+    # `protect` never masks the key, and the folders that earlier releases wrote do not say so.
+    masks_key = not is_generated(variant) if keys.masks_key is None else keys.masks_key
+    flags = {"has_plain_key": not masks_key, "resists_chosen": keys.assumed_inputs == "chosen"}
+    return sizes | {name: "1" for name, is_set in flags.items() if is_set}
+
+
+def is_generated(variant: Variant) -> bool:
+    """Returns whether `protect` wrote the variant's folder."""
+    names = {source.name for source in variant.sources}
+    return "masked.c" in names and any(name.startswith("plain_") for name in names)
 
 
 def not_plain_reason(build: Build) -> str | None:

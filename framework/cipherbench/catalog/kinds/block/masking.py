@@ -94,8 +94,11 @@ def power_trial(build: Build, job: Job) -> PowerTrial:
     A masked variant's `cb_masked_*` functions are called directly. The host splits each input into
     shares, so the unmasked value never appears in a trace.
     """
+    varied = tuple(name for call in job.calls for name in call.inputs)
+    if build.size("has_plain_key") and len(job.calls) > 1:
+        varied = tuple(job.calls[-1].inputs)
     if not (masking := masking_of(build)):
-        return PowerTrial(job)
+        return PowerTrial(job, varied)
     buffers = {
         name: buffer if buffer.opaque else replace(buffer, size=masking.shares * buffer.size)
         for name, buffer in job.buffers.items()
@@ -110,7 +113,8 @@ def power_trial(build: Build, job: Job) -> PowerTrial:
         for call in job.calls
     )
     masks = range(calls[-1].random_bytes or 0, _drawn_for_one(masking, calls[-1]))
-    return PowerTrial(replace(job, buffers=buffers, calls=calls), masking.shares, POOL, masks)
+    shared = replace(job, buffers=buffers, calls=calls)
+    return PowerTrial(shared, varied, masking.shares, POOL, masks)
 
 
 def _drawn_for_one(masking: Masking, call: Call) -> int:

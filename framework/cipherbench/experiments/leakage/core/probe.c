@@ -1,4 +1,4 @@
-/* Turns a traced call into samples of simulated power. probe.py repeats the layout. */
+/* Turns a traced call into samples of simulated power. power/probe.py repeats the layout. */
 #include "isa.h"
 
 /* The last five are latches of the pipeline: each keeps its value until it is given another. */

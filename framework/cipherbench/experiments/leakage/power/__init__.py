@@ -1,0 +1,1 @@
+"""Simulated power analysis. docs/power.md describes the models, the tests and the attack."""
