@@ -100,7 +100,7 @@ class _Problem(ctypes.Structure):
 
 @functools.cache
 def _library() -> ctypes.CDLL:
-    library = ctypes.CDLL(str(build_native([Path(__file__).with_suffix(".c")], [])))
+    library = ctypes.CDLL(str(build_native([Path(__file__).with_suffix(".c")], ["-O3"])))
     library.find_ranks.restype = ctypes.c_bool
     return library
 

@@ -84,6 +84,7 @@ class Planner:
     def __init__(self, knowledge: Knowledge, varied: Form, most_bits: int) -> None:
         self._known, self._forms, self._most = knowledge.snapshot(), knowledge.forms, most_bits
         self._varied, self._active = varied, 0
+        self._cost = functools.cache(self._bits_needed)
         self._needs: dict[int, list[Form] | None] = {}
         for variable, gate in self._forms.gates.items():
             if any(form & (varied | self._active) for form in gate.inputs):
@@ -105,10 +106,13 @@ class Planner:
         basis = [form for form in sorted(found | {c & ~1 for c in constants}) if span.add(form)]
         return basis if len(basis) <= self._most else None
 
+    def _bits_needed(self, form: Form) -> int | None:
+        return None if (needs := self._union([form])) is None else len(needs)
+
     def target(self, forms: Iterable[Form]) -> Target | None:
         """Returns as many of a value's bits as one guess can predict, or None if there are none."""
         varying = (form for form in dict.fromkeys(forms) if form & (self._varied | self._active))
-        costs = {form: len(needs) for form in varying if (needs := self._union([form])) is not None}
+        costs = {f: cost for f in varying if (cost := self._cost(f & self._active)) is not None}
         bits, unknowns = list[Form](), list[Form]()
         for form in sorted(costs, key=costs.__getitem__):
             if (wider := self._union([form], unknowns)) is not None:
