@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -18,6 +18,10 @@ CONSTANT_TIME, MASKING = "constant-time", "masking"
 ProgressBar = Callable[[int], AbstractContextManager[Callable[[int], None]]]
 #: The check found nothing; it found a leak; it could not run, or not to the end.
 Outcome = Literal["checked", "broken", "unchecked"]
+
+
+def no_progress_bar(total: int) -> AbstractContextManager[Callable[[int], None]]:
+    return nullcontext(lambda count: None)
 
 
 @dataclass(frozen=True)

@@ -2,26 +2,19 @@
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from cipherbench.experiments.leakage.power import tvla
 from cipherbench.experiments.leakage.power.device import REST, Setup
 from cipherbench.experiments.leakage.power.windows import Window
 from cipherbench.experiments.leakage.remembered import remembered
-from cipherbench.experiments.leakage.verdict import Outcome, Verdict
+from cipherbench.experiments.leakage.verdict import Outcome, Verdict, no_progress_bar
 from cipherbench.experiments.program import Program
 from cipherbench.experiments.run_cell import Bench
 from cipherbench.model.record import MASKING_TEST_TRACES
 from cipherbench.targets.sites.local import LOCAL
 
 _MOST_INSTRUCTIONS = 50_000
-
-
-@contextlib.contextmanager
-def _no_bar(total: int) -> Iterator[Callable[[int], None]]:
-    yield lambda count: None
 
 
 def check_masking(bench: Bench, program: Program) -> tuple[Outcome, str]:
@@ -35,7 +28,7 @@ def check_masking(bench: Bench, program: Program) -> tuple[Outcome, str]:
     test = tvla.PowerTest(Setup(window=Window(limit=_MOST_INSTRUCTIONS)), MASKING_TEST_TRACES)
 
     def examine() -> Verdict:
-        verdict = tvla.analyse(bench, test, _no_bar).verdict
+        verdict = tvla.analyse(bench, test, no_progress_bar).verdict
         varied = " and ".join(verdict.scope["varied"])
         summary = f"weight model, {varied} varied: {verdict.summary}"
         if verdict.outcome == "checked" and REST in verdict.scope["untested"]:

@@ -66,7 +66,6 @@ class Probe:
         self, isa: Isa, image: Image, call: TracedCall, window: Window, forbidden: range
     ) -> None:
         self._isa, self._library, self._image, self._call = isa, library(isa), image, call
-        self._sampler = Tracer(self._take, values=True, chunk_steps=_CHUNK_STEPS)
         self.window = window
         self._path, encodings, cycles, self._inside = self._survey()
         trim(window, self._inside)
@@ -77,6 +76,8 @@ class Probe:
         if not len(self._positions):
             raise CellFailure("unsupported", f"the window '{window}' does not open")
         self._length = int(self._positions[-1]) + 1
+        chunk_steps = min(self._length + 16, _CHUNK_STEPS)
+        self._sampler = Tracer(self._take, values=True, chunk_steps=chunk_steps)
         self._untraced_cycles = max(int(cycles[: self._positions[0]].sum()) - _LEAD_CYCLES, 0)
         self._uses = np.empty((self._length, _USES_BYTES), np.uint8)
         #: The instruction of each sample.
