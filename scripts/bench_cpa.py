@@ -42,7 +42,9 @@ def protected(variant: str, home: Path, *options: str, release: bool = False) ->
     out, environment = Path(tempfile.mkdtemp(dir=home)), None
     if release:
         code = tempfile.mkdtemp(dir=home)
-        files = subprocess.run(["git", "-C", ROOT, "archive", RELEASE], check=True, stdout=subprocess.PIPE)
+        files = subprocess.run(
+            ["git", "-C", ROOT, "archive", RELEASE], check=True, stdout=subprocess.PIPE
+        )
         subprocess.run(["tar", "-x", "-C", code], input=files.stdout, check=True)
         environment = {**os.environ, "PYTHONPATH": f"{code}/framework"}
     arguments = ("protect", variant, "--order=1", "--out", out, *options)

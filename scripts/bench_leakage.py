@@ -1,67 +1,59 @@
-"""Runs the power analyses that docs/techniques/masking.md quotes, and prints its table.
+"""Runs the power tests that docs/techniques/masking.md quotes, and prints its table.
 
-Usage: scripts/bench_leakage.py [TRACES], by default 100,000. Exits with 1 if an outcome is not the
-expected one. The traces a second are of one core's CPU time.
+Usage: scripts/bench_leakage.py [TRACES], by default 10,000. Exits with 1 if an outcome is not the
+expected one.
 """
 
 from __future__ import annotations
 
-import json
-import subprocess
 import sys
 
-ASSEMBLY = "fantomas/masked1_armv7m"
-BOTH = "--model weight --model transition"
-PAIRS = "--bivariate --window round:1"
+from commands import cipherbench
 
-#: The variant and options, and the channels that should leak.
-TESTS = (
-    (f"{ASSEMBLY} {BOTH} --vary-key", ()),
-    (f"fantomas/masked_ct {BOTH}", ("register", "bus")),
-    (f"fantomas/masked_table {BOTH}", ("register", "bus")),
-    (f"present-80/masked {BOTH}", ("register", "bus")),
-    ("fantomas/masked_plain_key", ()),
-    (f"fantomas/masked_ct {PAIRS}", ("weight",)),
-    (f"fantomas/masked_ct {PAIRS} --param shares=3", ()),
-    (f"fantomas/masked_table {PAIRS}", ("weight",)),
-    (f"fantomas/masked_table {PAIRS} --param shares=3", ()),
-    (f"present-80/masked {PAIRS}", ("weight",)),
-    (f"present-80/masked {PAIRS} --param shares=3", ()),
-    (f"{ASSEMBLY} {PAIRS}", ("weight",)),
-    (f"{ASSEMBLY} --window round:1 --zero-randomness", ("weight",)),
-    ("fantomas/masked_ct --window round:1 --zero-randomness", ("weight",)),
-    ("fantomas/masked_table --window round:1 --zero-randomness", ("weight",)),
-    ("present-80/masked --window round:1 --zero-randomness", ("weight",)),
-    ("fantomas/diagonal32 --limit 500", ("weight",)),
-)
-CHANNELS = ("weight", "register", "bus", "memory")
+from cipherbench.experiments.leakage.power.probe import MODELS
+
+PAIRS = ("--bivariate", "--window=round:1")
+#: Each variant, with the models under which it should leak.
+VARIANTS = {
+    "fantomas/masked1_armv7m": (),
+    "fantomas/masked_ct": ("transition", "pipeline"),
+    "fantomas/masked_table": ("transition", "pipeline"),
+    "fantomas/masked_plain_key": ("transition", "pipeline"),
+    "present-80/masked": ("transition", "pipeline"),
+}
 
 
-def row(options: str, leaking: tuple[str, ...], traces: str) -> bool:
-    command = [sys.executable, "-m", "cipherbench", "leak", "power", *options.split()]
-    command += ["-p", "cortex-m4", "--traces", traces, "--format", "json"]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    figures = json.loads(done.stdout)["figures"] if done.stdout else {}
-    if not figures:
-        print(f"{options}: {done.stdout}{done.stderr}", file=sys.stderr)
-        return False
-    t, bound = figures["largest_t"], figures["threshold"]
-    found = {channel for channel in t if t[channel] > bound}
-    cells = [f"`{options}`", f"{figures['instructions']:,}", f"{bound:.1f}"]
-    for channel in CHANNELS:
-        mark = "**" if channel in found else ""
-        cells.append(f"{mark}{t[channel]:,.1f}{mark}" if channel in t else "")
-    print(f"| {' | '.join(cells)} | {figures['traces_per_second']:,} |", flush=True)
-    return found == set(leaking)
+def strengths(variant: str, traces: str, *options: str) -> dict[str, tuple[float, bool]]:
+    """Returns each model's largest |t| or pooled statistic, and whether that is a leak."""
+    where = ("--platform=cortex-m4", f"--traces={traces}")
+    figures = cipherbench("leak", "power", variant, *where, *options)["figures"]
+    found = {}
+    for model, channels in MODELS.items():
+        each = (figures[key].get(c, 0) for key in ("largest_t", "largest_pooled") for c in channels)
+        found[model] = (strength := max(each)), strength > figures["threshold"]
+    return found
+
+
+def row(variant: str, traces: str) -> bool:
+    results = list(strengths(variant, traces, *(f"--model={name}" for name in MODELS)).values())
+    results.append(strengths(variant, traces, *PAIRS)["weight"])
+    expected = [*(model in VARIANTS[variant] for model in MODELS), True]
+    if "masked1" not in variant:
+        results.append(strengths(variant, traces, *PAIRS, "--param=shares=3")["weight"])
+        expected.append(False)
+    cells = [f"**broken** ({t:.0f})" if leaks else f"checked ({t:.1f})" for t, leaks in results]
+    print(f"| `{variant}` | {' | '.join([*cells, ''][:5])} |", flush=True)
+    without_masks = strengths(variant, "1000", "--window=round:1", "--zero-randomness")
+    return [leaks for _, leaks in results] == expected and without_masks["weight"][1]
 
 
 def main() -> int:
-    traces = sys.argv[1] if len(sys.argv) > 1 else "100000"
-    print(f"| `leak power` of | Instructions | Threshold | {' | '.join(CHANNELS)} | Traces/s |")
-    print("|---" + "|--:" * 7 + "|", flush=True)
-    surprises = [options for options, leaking in TESTS if not row(options, leaking, traces)]
-    for options in surprises:
-        print(f"Not as expected: {options}", file=sys.stderr)
+    traces = sys.argv[1] if len(sys.argv) > 1 else "10000"
+    print(f"| Variant | {' | '.join(MODELS)} | Pairs, 2 shares | Pairs, 3 shares |")
+    print("|---" * 6 + "|", flush=True)
+    surprises = [variant for variant in VARIANTS if not row(variant, traces)]
+    for variant in surprises:
+        print(f"Not as expected: {variant}", file=sys.stderr)
     return 1 if surprises else 0
 
 

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cipherbench.model.attacker import Inputs
 from cipherbench.protect.tailoring.dependencies import on_user_key
 from cipherbench.protect.tailoring.evaluate import evaluate, outputs
 from cipherbench.protect.tailoring.resistance import analyse
@@ -22,9 +23,9 @@ INVERSE = "static const uint8_t r[16] = {5, 14, 15, 8, 12, 1, 2, 13, 11, 4, 6, 3
 
 
 @functools.cache
-def analysed(variant):
+def analysed(variant, inputs=Inputs.random):
     cipher = unrolled(variant)
-    return cipher, analyse(cipher, "encrypt")
+    return cipher, analyse(cipher, "encrypt", inputs)
 
 
 def members(bits):
@@ -63,12 +64,13 @@ def test_resistance_from_both_sides_by_hand(toy):
         size=1,
         schedule="uint8_t *k = round_keys; k[0] = key[0]; k[1] = key[0] ^ key[0] << 1;",
     )
-    summary = summarise(analyse(unrolled(variant), "encrypt"))
+    summary = summarise(analyse(unrolled(variant), "encrypt", Inputs.random))
     assert [t.round_key_bytes for t in summary.targets.values()] == [[(0, 0)], [(1, 1)]]
     tiles = [(t.line, t.operation, t.from_plaintext, t.from_ciphertext) for t in summary.tiles]
     assert tiles[0] == (1, "load", None, None)
-    assert tiles[1] == (1, "xor", 1, 4)
-    assert [tile for tile in tiles if tile[1] == "lookup"] == [(2, "lookup", 4, 1)] * 2
+    # The lowest bit of the S-box, and of its inverse, has two inputs that are only XORed in.
+    assert tiles[1] == (1, "xor", 1, 2)
+    assert [tile for tile in tiles if tile[1] == "lookup"] == [(2, "lookup", 2, 1)] * 2
     assert tiles[-1] == (3, "xor", None, None)
 
 
@@ -78,7 +80,7 @@ def test_a_dependency_that_cancels_is_not_counted(toy):
         "uint8_t all = 0; for (int i = 0; i < 16; i++) all ^= -((b[0] & k[i / 8]) >> i % 8 & 1);"
     )
     steps = f"{spread} b[1] ^= all;\nb[1] ^= k[0];\nb[1] ^= all;\nb[1] ^= k[1];"
-    tiles = summarise(analyse(unrolled(toy(steps)), "encrypt")).tiles
+    tiles = summarise(analyse(unrolled(toy(steps)), "encrypt", Inputs.random)).tiles
     assert [(t.estimate, t.resistance) for t in tiles if t.line == 3] == [(16, 1)]
 
 
@@ -90,7 +92,7 @@ def test_a_key_schedule_inside_the_call_is_told_from_the_body(toy):
         before=SBOX,
         size=1,
     )
-    summary = summarise(analyse(unrolled(variant), "encrypt"))
+    summary = summarise(analyse(unrolled(variant), "encrypt", Inputs.random))
     assert summary.targets["ciphertext"].computed_bits == 8
     assert "lookup" not in {tile.operation for tile in summary.tiles}
 
@@ -152,7 +154,7 @@ def test_no_observed_dependency_is_missing_from_the_estimate(variant):
                 seen = int.from_bytes(columns[bit], "little")
                 assert not seen & ~(side.estimated[node][bit] >> FIRST_TARGET), node.place
     for node, sides in analysis.resistances.items():
-        assert node in analysis.regions or [side.observed for side in sides] == [128, 128]
+        assert node in analysis.regions or [side.bits for side in sides] == [128, 128]
 
 
 @pytest.mark.parametrize("variant", ["misty1/ref", "speck-64-128/ref"])
@@ -178,9 +180,28 @@ def test_aes_resistance_is_that_of_its_bytes_and_columns():
     assert rounds == [{8}, {32}, *[{128}] * 6, {32}, {1}]
 
 
+def test_one_varied_byte_makes_the_guesses_of_aes_grow_slowly():
+    """Each S-box on the way from the varied byte costs 8 bits: 1, 1 + 1, 1 + 1 + 1, 1 + 4 + 4 + 1."""
+    tiles = summarise(analysed(PAPER[0], Inputs.chosen)[1]).tiles
+    lookups = [tile.from_plaintext for tile in tiles if tile.operation == "lookup"]
+    assert [set(lookups[at : at + 16]) for at in range(0, 80, 16)] == [{8}, {16}, {24}, {80}, {128}]
+
+
+def test_a_guess_is_of_xors_of_key_bits_and_not_of_the_bits(toy):
+    """All 16 key bits reach the product, but only as two parities."""
+    fold = "uint8_t p = b[0] ^ k[0], q = b[1] ^ k[1]; "
+    fold += "p ^= p >> 4, p ^= p >> 2, p ^= p >> 1, q ^= q >> 4, q ^= q >> 2, q ^= q >> 1;"
+    variant = toy(f"{fold} p &= 1, q &= 1;\nb[0] = p & q;")
+    tiles = summarise(analyse(unrolled(variant), "encrypt", Inputs.random)).tiles
+    assert [(t.estimate, t.resistance) for t in tiles if t.operation == "and"] == [(16, 2)]
+
+
 def test_the_command_prints_a_summary_and_json_and_draws_the_map(workspace):
-    done = workspace.cli("analyze", "simon-128-128/ref", "--plot", "maps/simon.png")
+    done = workspace.cli(
+        "analyze", "simon-128-128/ref", "--inputs=random", "--plot", "maps/simon.png"
+    )
     assert "of 68 rounds" in done.stdout
+    assert "gives up" in done.stdout
     assert "simon.c:43" in done.stdout
     assert (workspace.path / "maps/simon.png").read_bytes().startswith(b"\x89PNG")
     summary, *rows = workspace.cli("analyze", "speck-64-128/ref", "--format", "json").records
@@ -189,10 +210,11 @@ def test_the_command_prints_a_summary_and_json_and_draws_the_map(workspace):
         assert sum(row["masked"] for row in rows if row["kind"] == kind) == summary["masked"]
 
 
+@pytest.mark.parametrize("inputs", Inputs)
 @pytest.mark.parametrize("variant", PAPER)
-def test_the_manual_quotes_what_the_analysis_finds(variant):
-    summary = summarise(analysed(variant)[1])
+def test_the_manual_quotes_what_the_analysis_finds(variant, inputs):
+    summary = summarise(analysed(variant, inputs)[1])
     whole, rounds = Totals.of(summary.tiles), summary.by_round()
     spans = ", ".join(f"{a}-{b}" for a, b in runs(n for n in rounds if rounds[n].masked))
-    row = f"`{variant}` | {whole.masked} of {whole.instructions:,} | {spans} of {len(rounds)} |"
+    row = f"`{variant}` | {inputs} | {whole.masked:,} of {whole.instructions:,} | {spans} of {len(rounds)} |"
     assert row in (ROOT / "docs/tailored-masking.md").read_text()

@@ -42,6 +42,7 @@ EXPRESSIONS = (
     *("sbox[x & 15]", "sbox[x & 10]", "sbox[(x & 7) + (y & 7)]", "rows[x & 1][y & 3]"),
     *("(sbox + 8)[(int8_t)x >> 5]", "affine[y >> 30]", "sbox[key & 15] ^ x", "split(x).high"),
     *("spoil(w) ^ w.w[0] << 1", "indirect(y)", "__builtin_popcount(x & 0x1f)", "key", "5"),
+    *("(int32_t)x / 16", "(int32_t)x % 4", "(int32_t)x / -8", "(int8_t)x / 3", "(x & 1023) % 7"),
 )
 WIDE = ("(((uint64_t)x << 32 | y) + ((uint64_t)y << 31)) >> 29", "(int64_t)(int32_t)x >> 20 & y")
 
@@ -66,7 +67,7 @@ def test_every_operation_is_right_on_shares_and_draws_what_is_counted(toy, load,
     cipher = unrolled(toy(statements, before=HELPERS, size=size, answers=200))
     draw = random.Random(2)
     for order in (1, 2, 3):
-        files, program = protect(cipher, choose_extent(cipher, full=True), order)
+        files, program = protect(cipher, choose_extent(cipher, None), order)
         folder, count = Path(f"order{order}").resolve(), program.random_bytes["encrypt"]
         write_folder(files, folder)
         sizes = [f"-DCB_SHARES={order + 1}", f"-DCB_BLOCK_BYTES={size}", f"-DCB_KEY_BYTES={size}"]
@@ -107,7 +108,7 @@ def test_every_operation_is_right_on_shares_and_draws_what_is_counted(toy, load,
 )
 def test_gadgets_and_refreshes_go_where_they_are_needed(toy, statement, gadgets):
     cipher = unrolled(toy(statement, before=HELPERS))
-    assert protect(cipher, choose_extent(cipher, full=True), 1)[1].gadgets["encrypt"] == gadgets
+    assert protect(cipher, choose_extent(cipher, None), 1)[1].gadgets["encrypt"] == gadgets
 
 
 @pytest.mark.parametrize(
@@ -119,7 +120,7 @@ def test_gadgets_and_refreshes_go_where_they_are_needed(toy, statement, gadgets)
         ("void elsewhere(uint8_t *); elsewhere(block);", "elsewhere is called"),
         ("block[x & 7] = 0;", "secret index of the block"),
         ("block[0] = (uint8_t)k[x & 7];", "no table of constants"),
-        ("block[0] = (uint8_t)(x % 7);", "divides a secret"),
+        ("block[0] = (uint8_t)(x % y);", "divides by a secret"),
         ("__builtin_memset(block, 0, x & 7);", "decides a length"),
         ("block[0] = (uint8_t)(x * 0.5);", "float"),
         ("switch (x) { case 1: block[0] = 1; }", "switch"),
@@ -158,10 +159,12 @@ def test_tailored_output_is_an_ordinary_variant_that_leaks_only_without_its_mask
     made = cli("protect", "simon-128-128/ref", "--order=1", "--out=my simon", "--format=json")
     assert all(row["masked"] < row["instructions"] / 2 for row in made.records)
     (record,) = cli("run", "./my simon", "-p", "cortex-m4", "-s", "block", "--format=json").records
-    assert (record["status"], record["checks"]) == ("ok", {"constant-time": "checked"})
+    assert record["checks"] == {"constant-time": "checked", "masking": "checked"}
     assert record["phases"]["encrypt"]["cycles"] <= 49_200  # the paper's 0.41 ms at 120 MHz
     power = ("leak", "power", "./my simon", "-p", "cortex-m4", "--traces=500", "--format=json")
-    assert cli(*power).records[0]["outcome"] == "checked"
+    (verdict,) = cli(*power).records
+    assert (verdict["outcome"], verdict["scope"]["unmasked_part"]) == ("checked", "checked")
+    assert cli(*power, "--window=round:2").records[0]["figures"]["instructions"] < 400
     assert cli(*power, "--zero-randomness").records[0]["outcome"] == "broken"
 
 
@@ -183,7 +186,8 @@ def test_a_study_masks_its_variants(workspace):
     workspace.write("study.toml", study + "protect = [2]\n")
     records = workspace.cli("run", "--study=study.toml", "-j1", "--format=json").records
     assert sorted((r["variant"], r["params"], r["status"]) for r in records) == [
-        (f"speck-64-128/{technique}", {"order": 2}, "ok") for technique in ("full", "tailored")
+        (f"speck-64-128/{technique}", {"order": 2}, "ok")
+        for technique in ("full", "tailored", "tailored_random")
     ]
 
 
@@ -193,7 +197,7 @@ def test_masked_ciphers_pass_their_vectors(cli, variant):
     for folders in protected_folders([variant], (1, 2, 3) if variant in PAPER else (1,)):
         where = ("-p", "cortex-m4", "-p", "mips32", "--set=ram_bytes=1048576", "--timeout=600")
         done = cli("check", *folders, *where, "-j1", "--format=json")
-        assert [record["status"] for record in done.records] == ["ok"] * 4, done
+        assert [record["status"] for record in done.records] == ["ok"] * 6, done
 
 
 @pytest.mark.exhaustive

@@ -63,7 +63,13 @@ static inline __attribute__((always_inline)) void cb_memcheck(uint64_t request, 
                      : "a"(words)
                      : "rdx", "cc", "memory");
 }
-#define cb_declassify(pointer, size) cb_memcheck(CB_MEMCHECK_DEFINED, pointer, size)
+
+/* The label lets a verdict say where secrets were declassified. */
+static inline __attribute__((always_inline)) void cb_declassify(const void *pointer, size_t size)
+{
+    __asm__ volatile("cb_declassify.%=:" : :);
+    cb_memcheck(CB_MEMCHECK_DEFINED, pointer, size);
+}
 
 #else
 /* Only the image that compares runs under different secrets has this function. */

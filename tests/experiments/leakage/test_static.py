@@ -103,6 +103,54 @@ def test_planted_leaks_are_found_at_their_lines_and_nothing_else(workspace, clan
     assert {(f.file.rpartition("/")[2], f.line, f.kind) for f in verdict.findings} == wanted
 
 
+@pytest.mark.parametrize(
+    ("code", "kind", "varies_on", "steady_on"),
+    [
+        ("sink = y << (x & 31);", "branch", "msp430f1611", "cortex-m0plus"),
+        ("sink = (uint64_t)y << (x & 63) >> 20;", "branch", "cortex-m0plus", "cortex-m4"),
+        ("sink = (uint64_t)x * y >> 32;", "multiply", "cortex-m0plus", "cortex-m4"),
+        ("sink = (uint32_t)((float)x * 0.5f);", "float", "cortex-m4", "host"),
+    ],
+)
+def test_arithmetic_is_judged_by_what_the_target_makes_of_it(
+    workspace, code, kind, varies_on, steady_on
+):
+    variant = workspace.speck("odd", before="volatile uint32_t sink;", encrypt=code)
+    assert {finding.kind for finding in verdict_of(variant, varies_on).findings} == {kind}
+    assert verdict_of(variant, steady_on).outcome == "checked"
+
+
+LINGERING = """\
+#include <stdarg.h>
+volatile uint32_t sink;
+static void look(int count, ...)
+{
+    va_list list;
+    va_start(list, count);
+    if (va_arg(list, uint32_t) & 1)
+        sink = 1;
+    va_end(list);
+}
+static void remember(uint32_t x)
+{
+    static uint32_t last;
+    if (last & 1)
+        sink = 2;
+    last = x;
+}"""
+
+
+@pytest.mark.parametrize("platform", ["host", "cortex-m3"])
+@pytest.mark.parametrize(
+    ("code", "lines"),
+    [("look(1, x);", [7]), ("look(1, sink); remember(sink);", []), ("remember(x);", [14])],
+)
+def test_secrets_are_followed_through_varargs_and_statics(workspace, platform, code, lines):
+    verdict = verdict_of(workspace.speck("kept", before=LINGERING, encrypt=code), platform)
+    assert [finding.line for finding in verdict.findings] == lines
+    assert not verdict.figures["gaps"]
+
+
 def test_a_long_multiply_counts_only_where_its_time_varies(workspace):
     product = "volatile uint64_t p = (uint64_t)x * y; (void)p;"
     variant = workspace.speck("product", encrypt=product)

@@ -76,7 +76,22 @@ def test_planted_leaks_are_found_at_their_lines(workspace, cli, platform):
     for (kind, code), verdict in zip(planted.values(), found, strict=True):
         assert verdict["outcome"] == "broken"
         assert places(verdict) == {(kind, "inside.h", code.count("\n") + 1)}, verdict
-    assert ("division" in found[0]["limits"]) == (platform == "host")
+
+
+def test_the_host_sees_what_memcheck_alone_does_not(workspace, cli):
+    planted = [
+        ("address", "(void)((volatile uint8_t *)table)[block[0]];"),
+        ("address", "__builtin_prefetch(block + block[0]);"),
+        ("division", "sink = x / (sink | 3329);"),
+        ("division", "volatile uint32_t d = k[0] | 1; sink = 1000 / d;"),
+        ("float", "volatile float q = 1.5f / (float)(x >> 8); (void)q;"),
+        (None, "sink = 1000 / (sink | 1); __builtin_prefetch(block);"),
+    ]
+    names = [plant(workspace, f"silent{n}", code) for n, (_, code) in enumerate(planted)]
+    found = verdicts(cli, *names, "-p", "host", "-s", "encrypt", "--flags=-O2", status=1)
+    for (kind, _), verdict in zip(planted, found, strict=True):
+        assert verdict["outcome"] == ("broken" if kind else "checked"), verdict
+        assert {each[0] for each in places(verdict)} == {kind} - {None}, verdict
 
 
 def test_what_varies_depends_on_the_core(workspace, cli):
@@ -94,6 +109,7 @@ def test_declassified_bytes_are_public_and_their_neighbours_are_not(workspace, c
     platforms = ("-p", "cortex-m0plus", "-p", "host", "--cc", "gcc", "--cc", "clang")
     for verdict in verdicts(cli, name, *platforms, "-s", "encrypt", status=1):
         assert places(verdict) == {("address", "inside.h", 3)}, verdict
+        assert verdict["scope"]["declassified"]
 
 
 def test_round_keys_in_flash_are_secret(workspace, cli):

@@ -4,40 +4,63 @@ import numpy as np
 import pytest
 
 from cipherbench.experiments.leakage.dudect import THRESHOLD, largest_t
-from cipherbench.experiments.leakage.welch import CERTAIN, Bivariate, Univariate, threshold
+from cipherbench.experiments.leakage.welch import (
+    CERTAIN,
+    Experiments,
+    Sums,
+    product_moments,
+    threshold,
+    welch,
+)
 
 
 def by_definition(a, b):
-    noise = a.var(axis=0, ddof=1) / len(a) + b.var(axis=0, ddof=1) / len(b)
+    noise = a.var(axis=0) / len(a) + b.var(axis=0) / len(b)
     return (a.mean(axis=0) - b.mean(axis=0)) / np.sqrt(noise)
 
 
-def streamed(test, groups):
-    for group, traces in enumerate(groups):
-        for part in np.array_split(traces, 7):
-            test.add(group, part)
-    return test.t()
+def streamed(traces, order=1):
+    sums = Sums(traces.shape[1], order)
+    for part in np.array_split(traces, 7):
+        sums.add(part)
+    return sums.moments()
 
 
 @pytest.fixture
 def groups():
     random = np.random.default_rng(1)
-    return [random.binomial(32, p, (n, 5)).astype(np.uint16) for n, p in ((900, 0.5), (1100, 0.45))]
+    return [random.binomial(32, p, (n, 5)).astype(np.int16) for n, p in ((900, 0.5), (1100, 0.45))]
 
 
 def test_means_variances_and_centred_products(groups):
     centred = [x - x.mean(axis=0) for x in groups]
-    assert streamed(Univariate(5, 1), groups) == pytest.approx(by_definition(*groups))
-    assert streamed(Univariate(5, 2), groups) == pytest.approx(
+    assert welch(*map(streamed, groups)) == pytest.approx(by_definition(*groups))
+    assert welch(*(streamed(x, 2) for x in groups)) == pytest.approx(
         by_definition(*(x**2 for x in centred))
     )
-    products = (x[:, :, None] * x[:, None, :] for x in centred)
-    assert streamed(Bivariate(5), groups) == pytest.approx(by_definition(*products), abs=1e-4)
+    products = (x[:, :3, None] * x[:, None, :] for x in centred)
+    assert welch(*(product_moments(x, 3) for x in groups)) == pytest.approx(
+        by_definition(*products), abs=1e-4
+    )
 
 
 def test_samples_that_never_vary():
-    groups = [np.tile(np.uint16(row), (50, 1)) for row in ([7, 7], [7, 6])]
-    assert streamed(Univariate(2, 1), groups).tolist() == [0, CERTAIN]
+    groups = [np.tile(np.int16(row), (50, 1)) for row in ([7, 7], [7, 6])]
+    assert welch(*map(streamed, groups)).tolist() == [0, CERTAIN]
+
+
+def test_pooling_finds_one_bit_in_a_word_and_is_not_misled_by_rare_values():
+    """The samples are a masked word with one bit in the clear, and then bits that are seldom set."""
+    random, rates = np.random.default_rng(3), np.geomspace(1e-4, 0.5, 3000)
+    pool = Experiments((1 + len(rates),))
+    for number in range(16):
+        bits = (np.full(312, number % 2), random.integers(0, 2, 312))
+        words = (random.binomial(31, 0.5, 312) + bit for bit in bits)
+        groups = (np.column_stack([x, random.random((312, len(rates))) < rates]) for x in words)
+        pool.add(*map(streamed, groups))
+    bound = threshold(17 * len(rates), 312)
+    assert abs(pool.t).max() < bound
+    assert np.flatnonzero(pool.pooled() > bound).tolist() == [0]
 
 
 def test_the_threshold_grows_with_the_number_of_tests():

@@ -9,7 +9,8 @@ import signal
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -18,8 +19,12 @@ import numpy as np
 from cipherbench import limits
 from cipherbench.build import cache
 from cipherbench.build.firmware import Firmware
-from cipherbench.experiments.leakage import acceptance
-from cipherbench.experiments.leakage.secrets import buffers_to_mark, secret_symbols
+from cipherbench.experiments.leakage import acceptance, operands
+from cipherbench.experiments.leakage.secrets import (
+    buffers_to_mark,
+    declassifying_places,
+    secret_symbols,
+)
 from cipherbench.experiments.leakage.verdict import Finding, Verdict, has_source, tally
 from cipherbench.experiments.program import Program
 from cipherbench.experiments.run_cell import Bench, Running
@@ -32,14 +37,18 @@ from cipherbench.targets.sites.local import Local
 from cipherbench.tools import require_tool
 
 LIMITS = (
-    "Valgrind sees branches and addresses in the code that ran. It sees neither division nor "
-    "cache lines, and it takes memory that was never written for a secret too."
+    "Valgrind sees branches and addresses in the code that ran, and the operands of the first "
+    f"{operands.MOST_STOPS:,} runs of each division or prefetch outside shared libraries. It does "
+    "not see cache lines, and it takes memory that was never written for a secret too."
 )
 _KINDS = {"UninitCondition": "branch", "UninitValue": "address"}
 _MEMCHECK = (
     "--error-limit=no",
     "--leak-check=no",
     "--read-inline-info=no",
+    # Without these, a load whose value is not used is dropped before Memcheck sees it.
+    "--px-default=allregs-at-each-insn",
+    "--px-file-backed=allregs-at-each-insn",
     "--xml=yes",
     "--xml-file=",
 )
@@ -54,6 +63,7 @@ class _ValgrindLink(ProcessLink):
     def __init__(self, process: subprocess.Popen[bytes], log: Path) -> None:
         super().__init__(process)
         self._log = log
+        self.secret_operands: Future[set[int]] | None = None
 
     def log(self) -> Path:
         """Ends the program, and returns the file that Valgrind wrote of it."""
@@ -71,6 +81,7 @@ class _UnderValgrind(Local):
     """The site that is this machine, with the program started by Valgrind."""
 
     tool_options: tuple[str, ...]  # the last ends with `=`, and is given the name of the log
+    watched: operands.Watched = field(default_factory=dict)
 
     @contextlib.contextmanager
     def open(self, firmware: Firmware, timeout_s: float | None) -> Iterator[Session]:
@@ -80,9 +91,18 @@ class _UnderValgrind(Local):
             log = Path(folder, "log")
             *options, log_option = self.tool_options
             log_option += str(log).replace("%", "%%")
-            command = [valgrind(), "--vgdb=no", *options, log_option, str(program)]
-            with spawn(command, {"DEBUGINFOD_URLS": ""}) as process:
+            pipes = Path(folder, "pipe")
+            options += operands.valgrind_options(pipes) if self.watched else ["--vgdb=no"]
+            command = [valgrind(), *options, log_option, str(program)]
+            with ThreadPoolExecutor(1) as thread, contextlib.ExitStack() as processes:
+                process = processes.enter_context(spawn(command, {"DEBUGINFOD_URLS": ""}))
                 link = _ValgrindLink(process, log)
+                if self.watched:
+                    relay = operands.relay_command(valgrind(), pipes, process.pid)
+                    debugger = processes.enter_context(spawn(relay))
+                    link.secret_operands = thread.submit(
+                        operands.secret_operands, debugger, self.watched
+                    )
                 yield Session(link, firmware, timeout_s or limits.CELL_SECONDS)
 
 
@@ -94,7 +114,8 @@ def track(bench: Bench, program: Program) -> Verdict:
         return Verdict("unchecked", "this check needs x86-64, and gcc 11 or clang 13 or later")
     try:
         work = functools.partial(_mark_and_run, program.jobs)
-        report = replace(bench, site=_UnderValgrind(_MEMCHECK)).run(program, work).result
+        site = _UnderValgrind(_MEMCHECK, operands.watched_instructions(image))
+        report, secret = replace(bench, site=site).run(program, work).result
     except CellFailure as failure:
         if failure.cause != Trap(signal.SIGILL):
             raise
@@ -104,9 +125,16 @@ def track(bench: Bench, program: Program) -> Verdict:
     branches = {each.address or 0 for each in found if each.kind == "branch" and not each.detail}
     public = _branches_on_acceptance(bench, program, branches)
     findings = tuple(each for each in found if each.kind != "branch" or each.address not in public)
-    summary = tally(findings) or "no branch or address depends on a secret, under Valgrind"
+    for address, each in ((address, site.watched[address]) for address in sorted(secret)):
+        text = f"{each.mnemonic} {each.op_str}"
+        findings += (Finding.at(image, address, operands.kind_of(each), text),)
+    summary = (
+        tally(findings) or "no branch, address or division depends on a secret, under Valgrind"
+    )
     summary += acceptance.remark(len(public))
-    return Verdict("broken" if findings else "checked", summary, findings, LIMITS)
+    verdict = Verdict("broken" if findings else "checked", summary, findings, LIMITS)
+    declassified = sorted(set(map(image.locate, declassifying_places(image))))
+    return verdict.with_scope(varied="every secret bit", declassified=declassified)
 
 
 def _without_debugging(data: bytes) -> bytes:
@@ -118,7 +146,8 @@ def _without_debugging(data: bytes) -> bytes:
     return before + name.replace(b"debug", b"aside") + after
 
 
-def _mark_and_run(jobs: Sequence[Job], running: Running) -> ElementTree.Element:
+def _mark_and_run(jobs: Sequence[Job], running: Running) -> tuple[ElementTree.Element, set[int]]:
+    """Returns Memcheck's report, and the watched instructions that had a secret operand."""
     session = running.session
     assert isinstance(session.link, _ValgrindLink)
     constants = [(s.name, s.size, True) for s in secret_symbols(session.firmware.image, jobs)]
@@ -133,8 +162,12 @@ def _mark_and_run(jobs: Sequence[Job], running: Running) -> ElementTree.Element:
             ]
             session.make(job, [write, *marks, replace(call, inputs={})])
     try:
-        return ElementTree.parse(session.link.log()).getroot()
-    except (ElementTree.ParseError, OSError) as error:
+        report, watching = (
+            ElementTree.parse(session.link.log()).getroot(),
+            session.link.secret_operands,
+        )
+        return report, watching.result(limits.CELL_SECONDS) if watching else set()
+    except (ElementTree.ParseError, OSError, EOFError) as error:
         raise CellFailure("runner_failed", f"Valgrind gave no report: {error}") from error
 
 

@@ -171,8 +171,8 @@ _CHECKS = {
     "constant-time": ("CT", "the constant-time claim, tested on the timed binary"),
     "masking": (
         "masking",
-        f"a first-order test of {MASKING_TEST_TRACES} simulated power traces, in the "
-        "Hamming-weight model only",
+        f"a first-order test of {MASKING_TEST_TRACES} simulated power traces of the masked "
+        "code, in the Hamming-weight model only",
     ),
 }
 

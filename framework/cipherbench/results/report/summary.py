@@ -26,6 +26,7 @@ Plain = Mapping[str, Any]
 
 MOST_ROWS = 60  # beyond this, only the best flags of each variant
 MOST_REASONS = 20
+_CHECK_HEADINGS = {"masking": "masking (weight model)"}
 
 
 def summarize(records: Sequence[Plain], width: int = 100, color: bool = False) -> str:
@@ -82,7 +83,7 @@ def _table(scenario: str, platform: str, records: list[Plain], brief: bool) -> T
         *(Column(phase, (Cell(unit),)) for phase in phases),
         *([Column(f"{rated}/B", (Cell(unit),))] if per_byte else []),
         *(Column(size, (Cell("bytes"),)) for size in ("ROM", "RAM")),
-        *(Column(check, numeric=False) for check in checks),
+        *(Column(_CHECK_HEADINGS.get(check, check), numeric=False) for check in checks),
     ]
     lines = []
     for record in sorted(records, key=lambda record: (name(record), record["flags"])):

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import functools
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from cipherbench.build.ir.control import (
@@ -29,6 +29,7 @@ from cipherbench.build.ir.model import (
     Place,
     Symbol,
 )
+from cipherbench.experiments.leakage.static.arithmetic import Core
 from cipherbench.experiments.leakage.static.values import (
     PUBLIC,
     Fact,
@@ -40,7 +41,6 @@ from cipherbench.experiments.leakage.static.values import (
 )
 
 _UNKNOWN_SIZE = 4096
-_DIVISIONS = ("udiv", "sdiv", "urem", "srem", "fdiv", "frem")
 _SAME_VALUE = ("bitcast", "addrspacecast", "freeze", "zext", "ptrtoint", "inttoptr")
 _NO_EFFECT = re.compile(
     r"llvm\.(lifetime|dbg|assume|experimental\.noalias|stacksave|stackrestore|objectsize|trap)"
@@ -62,14 +62,13 @@ class _Frame:
 
 
 class Flow:
-    def __init__(self, module: Module, features: Collection[str] = ()) -> None:
+    def __init__(self, module: Module, core: Core) -> None:
         self.leaks: dict[tuple[Place, str], str] = {}  # by place and kind
         self.selects: set[Place] = set()
         self.gaps: dict[str, None] = {}  # what could not be followed
         self.memory = Memory()
         self._module, self._layout = module, DataLayout(module.layout)
-        self._slow_long_multiply = "variable-time-multiply" in features
-        self._slow_shift = "variable-time-shift" in features
+        self._core = core
         self._active: list[str] = []
         self._known: dict[object, tuple[Fact, Taint]] = {}
         self._order = functools.cache(lambda name: reverse_postorder(module.functions[name]))
@@ -80,7 +79,8 @@ class Flow:
             name: Region("", name, self._layout.size(variable.type) or _UNKNOWN_SIZE)
             for name, variable in module.variables.items()
         }
-        self._writable = [r for n, r in self._globals.items() if not module.variables[n].constant]
+        #: The global variables that can change.
+        self.writable = [r for n, r in self._globals.items() if not module.variables[n].constant]
         for name, variable in module.variables.items():
             for offset, part in self._layout.scalars(Operand(variable.type, variable.initial)):
                 if isinstance(part.value, Symbol | Instruction):
@@ -108,13 +108,18 @@ class Flow:
             self.gaps[f"{function.name} is recursive"] = None
             return self._opaque(arguments, taint, controlled)
         given = (target.region for fact in arguments for target in fact.targets)
-        visible = self.memory.reachable([*given, *self._writable])
+        visible = self.memory.reachable([*given, *self.writable])
         entry = {region: taint[region] for region in visible if taint.get(region)}
         key = (function.name, arguments, frozenset(entry.items()), controlled)
         if key not in self._known:
             self._active.append(function.name)
             facts = dict(zip(function.parameters, arguments, strict=False))
             frame = _Frame(function, facts, set(function.blocks) if controlled else set())
+            if further := arguments[len(function.parameters) :]:
+                entry = dict(entry)
+                self.memory.write(
+                    entry, _further_arguments(function.name), None, computed_from(further)
+                )
             self._known[key] = self._settle(frame, entry)
             self._active.pop()
         result, after = self._known[key]
@@ -200,20 +205,20 @@ class Flow:
                 if inputs[0].secret:
                     self.selects.add(place)
                 return inputs[1].join(inputs[2]).secret_if(inputs[0].secret)
+            case "va_arg":
+                return self.memory.read(taint, self.memory.read(taint, inputs[0], None), None)
             case "icmp":
                 return PUBLIC.secret_if(inputs[0].secret or inputs[1].secret)
             case _ if op in _SAME_VALUE:
                 return inputs[0]
-        result = computed_from(inputs)
-        if self._slow_shift and op in ("shl", "lshr", "ashr"):
-            self._report(inputs[1].secret, place, "branch", "a shift, which is a loop on this core")
-        if result.secret and op in (*_DIVISIONS, "mul"):
-            by_shift = (inputs[1].constant or 0).bit_count() == 1
-            if op != "mul":
-                self._report(not by_shift, place, "division", op)
-            elif self._slow_long_multiply and instruction.type.bits > 32:
-                self._report(not by_shift, place, "multiply", "a 64-bit product")
-        return result
+        self._report_arithmetic(op, instruction, inputs)
+        return computed_from(inputs)
+
+    def _report_arithmetic(self, op: str, instruction: Instruction, inputs: list[Fact]) -> None:
+        if any(each.secret for each in inputs) and (
+            leak := self._core.leak(op, instruction, inputs)
+        ):
+            self._report(True, instruction.place, *leak)
 
     def _report(self, secret: bool, place: Place, kind: str, detail: str) -> None:
         if secret:
@@ -252,6 +257,8 @@ class Flow:
                 arguments[at] = copy
         names = [target.region.name for target in inputs[0].targets if not target.region.size]
         if isinstance(callee, Symbol):
+            if callee.name.startswith("llvm."):
+                self._report_arithmetic(callee.name.split(".")[1], call, arguments)
             return self._call_named(callee.name, call.place, arguments, taint, controlled)
         before, result = dict(taint), PUBLIC
         for name in names:
@@ -267,6 +274,12 @@ class Flow:
         if name in self._module.functions:
             return self._enter(self._module.functions[name], tuple(arguments), taint, controlled)
         if _NO_EFFECT.match(name):
+            return PUBLIC
+        if name.startswith("llvm.va_"):
+            if "start" in name:
+                self.memory.write(taint, arguments[0], None, _further_arguments(self._active[-1]))
+            elif "copy" in name:
+                self.memory.copy(taint, arguments[0], arguments[1], None, False)
             return PUBLIC
         if name == "cb_declassify":
             self.memory.write(taint, arguments[0], arguments[1].constant, PUBLIC)
@@ -303,9 +316,14 @@ class Flow:
         """
         seen = self._seen_through(arguments, taint).secret_if(controlled)
         for target in (target for argument in arguments for target in argument.targets):
-            if seen.secret and (target.region.owner or target.region in self._writable):
+            if seen.secret and (target.region.owner or target.region in self.writable):
                 taint[target.region] = taint.get(target.region, 0) | target.span(None)
         return seen
+
+
+def _further_arguments(function: str) -> Fact:
+    """Returns a pointer to the arguments that a function takes through `...`."""
+    return Fact(False, (Target.to(Region(function, "...", 1)).anywhere(),))
 
 
 def _absorb(taint: Taint, more: Taint) -> bool:
