@@ -47,7 +47,7 @@ def protected(variant: str, home: Path, *options: str, release: bool = False) ->
         )
         subprocess.run(["tar", "-x", "-C", code], input=files.stdout, check=True)
         environment = {**os.environ, "PYTHONPATH": f"{code}/framework"}
-    arguments = ("protect", variant, "--order=1", "--out", out, *options)
+    arguments = ("protect", variant, "--order=1", f"--out={out}", *options)
     cipherbench(*arguments, folder=home, environment=environment)
     return out
 
@@ -58,7 +58,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
         shutil.copytree(ROOT / "tests/protect/ciphers", home / "ciphers")
-        weak = {
+        weak: dict[str, str | Path] = {
             "`aes-128/ref`, unmasked": "aes-128/ref",
             "LED-64, masked by counting key bits": protected("led64/ref", home, release=True),
             "`aes-128/ref`, `--inputs random`": protected("aes-128/ref", home, "--inputs=random"),

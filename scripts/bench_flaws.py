@@ -65,15 +65,15 @@ void cb_masked_encrypt_key(void *round_keys, const uint8_t *key, const uint32_t 
     }
 }
 
-#define PREPARE                                                                                    \\
-    r = *random++, q = *random++, spare = *random++;                                               \\
-    for (unsigned s = 0; s < 2; s++)                                                               \\
+#define PREPARE \\
+    r = *random++, q = *random++, spare = *random++; \\
+    for (unsigned s = 0; s < 2; s++) \\
         a[s] = H(rotl32(x[s], 1)), b[s] = H(rotl32(x[s], 8) ^ r);
-#define FINISH                                                                                     \\
-    for (unsigned s = 0; s < 2; s++) {                                                             \\
-        const uint32_t c = H(H(H(a[s] & b[0]) ^ q) ^ H(a[s] & b[1])), old = x[s];                  \\
-        x[s] = H(H(H(c ^ y[s]) ^ rotl32(old, 2)) ^ k[s]), y[s] = old;                              \\
-    }                                                                                              \\
+#define FINISH \\
+    for (unsigned s = 0; s < 2; s++) { \\
+        const uint32_t c = H(H(H(a[s] & b[0]) ^ q) ^ H(a[s] & b[1])), old = x[s]; \\
+        x[s] = H(H(H(c ^ y[s]) ^ rotl32(old, 2)) ^ k[s]), y[s] = old; \\
+    } \\
     k += 2;
 
 void cb_masked_encrypt(uint8_t *block, const void *round_keys, const uint32_t *random)

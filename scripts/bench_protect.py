@@ -1,7 +1,8 @@
 """Checks on the machine code that what `protect` writes at order 1 does not leak.
 
 Each build must pass `leak power` in the Hamming-weight model, and fail with its masks zeroed. Of a
-cipher with tables, one round is tested. Usage: scripts/bench_protect.py [TRACES], by default 10,000.
+cipher with tables, one round is tested.
+Usage: scripts/bench_protect.py [TRACES], by default 10,000.
 It prints the table of docs/tailored-masking.md, and exits with 1 if anything falls short.
 """
 

@@ -181,7 +181,7 @@ def test_aes_resistance_is_that_of_its_bytes_and_columns():
 
 
 def test_one_varied_byte_makes_the_guesses_of_aes_grow_slowly():
-    """Each S-box on the way from the varied byte costs 8 bits: 1, 1 + 1, 1 + 1 + 1, 1 + 4 + 4 + 1."""
+    """Each S-box on the way from the varied byte costs 8 bits: 1, 2, 3, and 1 + 4 + 4 + 1."""
     tiles = summarise(analysed(PAPER[0], Inputs.chosen)[1]).tiles
     lookups = [tile.from_plaintext for tile in tiles if tile.operation == "lookup"]
     assert [set(lookups[at : at + 16]) for at in range(0, 80, 16)] == [{8}, {16}, {24}, {80}, {128}]
@@ -216,5 +216,6 @@ def test_the_manual_quotes_what_the_analysis_finds(variant, inputs):
     summary = summarise(analysed(variant, inputs)[1])
     whole, rounds = Totals.of(summary.tiles), summary.by_round()
     spans = ", ".join(f"{a}-{b}" for a, b in runs(n for n in rounds if rounds[n].masked))
-    row = f"`{variant}` | {inputs} | {whole.masked:,} of {whole.instructions:,} | {spans} of {len(rounds)} |"
+    counts = f"{whole.masked:,} of {whole.instructions:,}"
+    row = f"`{variant}` | {inputs} | {counts} | {spans} of {len(rounds)} |"
     assert row in (ROOT / "docs/tailored-masking.md").read_text()

@@ -114,8 +114,8 @@ def _lines(name: str, summary: Summary, inputs: Inputs) -> Iterator[str]:
     yield from _table("Line", lines)
     yield ""
     yield (
-        "Resistance is the fewest key bits, or XORs of key bits, that predict a bit. The estimate is"
-        "\nthe paper's static count, an upper bound. A round starts at each mixing-in of key."
+        "Resistance is the fewest key bits, or XORs of them, that predict a bit. The estimate is\n"
+        "the paper's static count, an upper bound. A round starts at each mixing-in of key."
     )
 
 

@@ -218,15 +218,18 @@ static void mask(const unsigned char *k)
 
 def test_an_aead_that_shares_its_own_inputs_is_traced_where_it_works_on_shares(workspace, cli):
     """A copy of our Ascon, which first walks over two shares of its key."""
-    source, folder = ROOT / "ciphers/ascon-aead128/common", "crypto_aead/asconaead128/toy"
-    head, name, rest = (source / "mode.h").read_text().partition("int crypto_aead_encrypt(")
-    mode = head + SHARING + name + rest.replace("{", "{ mask(key);", 1)
-    workspace.write(f"{folder}/a.c", f'#include "{source}/permutation_ref.h"\n{mode}')
+    folder, interface = "crypto_aead/asconaead128/toy", "common/aead_interface.h"
+    head, name, rest = (ROOT / "ciphers" / interface).read_text().partition("int crypto_aead_enc")
+    workspace.write(
+        f"{folder}/{interface}", head + SHARING + name + rest.replace("{", "{ mask(k);", 1)
+    )
+    (main,) = (ROOT / "ciphers/ascon-aead128/ref").glob("*.c")
+    workspace.write(f"{folder}/a.c", main.read_text())
     sizes = {"KEY": 16, "NSEC": 0, "NPUB": 16, "A": 16}
     workspace.write(
         f"{folder}/api.h", "".join(f"#define CRYPTO_{n}BYTES {v}\n" for n, v in sizes.items())
     )
-    where = (f"./{folder}", f"--flags=-O2 -I{ROOT}/ciphers")
+    where = (f"./{folder}", f"--flags=-O2 -idirafter{ROOT}/ciphers")
     (verdict,) = power(cli, *where, status=0, traces=300)
     assert verdict["figures"]["window"] == "crypto_aead_encrypt_shared"
     power(cli, *where, "--zero-randomness", status=1, traces=300)

@@ -50,7 +50,7 @@ def test_samples_that_never_vary():
 
 
 def test_pooling_finds_one_bit_in_a_word_and_is_not_misled_by_rare_values():
-    """The samples are a masked word with one bit in the clear, and then bits that are seldom set."""
+    """The samples are a masked word with one bit in the clear, and then rare bits."""
     random, rates = np.random.default_rng(3), np.geomspace(1e-4, 0.5, 3000)
     pool = Experiments((1 + len(rates),))
     for number in range(16):

@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cipherbench.protect.tailoring.cipher import UnrolledCipher
 from cipherbench.protect.tailoring.circuit import Node, Op, ones
@@ -236,7 +237,7 @@ def _leaf(bits: Sequence[_Bit], node: Node) -> _Word:
     return {bit: bits[8 * node.amount + bit] for bit in node.bits()}
 
 
-def _gathered(numbers: np.typing.NDArray[np.intp], positions: Sequence[int]) -> Values:
+def _gathered(numbers: NDArray[np.intp], positions: Sequence[int]) -> Values:
     """Returns the bits of each number at these positions, moved together."""
     gathered = np.zeros(len(numbers), np.uint64)
     for to, position in enumerate(positions):

@@ -81,10 +81,10 @@ def _divide(words: Words, op: str, a: Word, b: Word, width: int) -> Word:
     # C rounds towards zero, so the magnitudes are divided, and the sign is put back afterwards.
     sign, divisor = words.shift(a, 1 - width), signed(b, width)
     magnitude = _negated_if(words, sign, a, width)
-    quotient, remainder = _divide_unsigned(words, magnitude, abs(divisor), width)
+    whole, remainder = _divide_unsigned(words, magnitude, abs(divisor), width)
     if op == "srem":
         return _negated_if(words, sign, remainder, width)
-    return _negated_if(words, words.xor(sign, int(divisor < 0)), quotient, width)
+    return _negated_if(words, words.xor(sign, int(divisor < 0)), whole, width)
 
 
 def _negated_if(words: Words, bit: Word, x: Word, width: int) -> Word:

@@ -16,6 +16,7 @@ import random
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,7 +65,7 @@ def ranks_from(cipher: UnrolledCipher, known: str, inputs: Inputs, most: int) ->
 
 
 def _differences(forms: Forms) -> list[Form]:
-    """Returns the changes of the block that flip one of its bits, or one input of the first gates."""
+    """Returns the changes of the block that flip one bit, or one input of the first gates."""
     single = [1 << bit for bit in members(forms.of_block)]
     read = (form & forms.of_block for gate in forms.gates.values() for form in gate.inputs)
     span = Span()
@@ -106,7 +107,7 @@ def _library() -> ctypes.CDLL:
 
 
 def _find_ranks(forms: Forms, inputs: Inputs, most: int) -> tuple[dict[Form, int], set[Form]]:
-    """Returns each form's least rank, and the forms that some way to vary the block leaves alone."""
+    """Returns each form's least rank, and the forms that stay still under some choice."""
     numbers: dict[Form, int] = {}
     gates, read = [], list[int]()
     for variable, gate in forms.gates.items():
@@ -124,7 +125,7 @@ def _find_ranks(forms: Forms, inputs: Inputs, most: int) -> tuple[dict[Form, int
     keys = (functools.reduce(int.__xor__, map(hashes.__getitem__, members(p))) for p in parts if p)
     varies = _varying(forms, listed, inputs)
     least, may_rest = np.full(len(listed), most, np.uint32), np.zeros(len(listed), bool)
-    arrays = (
+    arrays: tuple[NDArray[Any], ...] = (
         _rows((form & forms.of_gates for form in listed), variable_words),
         np.array([parts[form & forms.of_key] for form in numbers], np.int32),
         _rows(keys, key_words),

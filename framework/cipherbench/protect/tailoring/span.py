@@ -42,7 +42,7 @@ class Span:
         return vector
 
     def parity_checks(self, width: int, count: int) -> list[int]:
-        """Returns random vectors of `width` bits that are orthogonal to the span, without labels."""
+        """Returns random vectors of `width` bits that are orthogonal to the span."""
         rows = [(n - 1 - self._tag_bits, row >> self._tag_bits) for n, row in self.rows.items()]
         rows.sort()
         draw, checks = random.Random(0), []

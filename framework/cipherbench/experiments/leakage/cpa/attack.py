@@ -11,14 +11,14 @@ import numpy as np
 from cipherbench.experiments.leakage.cpa.guesses import Knowledge, Planner
 from cipherbench.experiments.leakage.cpa.locate import Locator, Sighting
 from cipherbench.experiments.leakage.cpa.recovery import GUESS_BITS, Batch, recover
-from cipherbench.experiments.leakage.power.device import Device, Setup, with_device
+from cipherbench.experiments.leakage.power.device import Device, Setup, Traces, with_device
 from cipherbench.experiments.leakage.power.windows import UNMASKED
 from cipherbench.experiments.leakage.verdict import Finding, Outcome, ProgressBar, Verdict
 from cipherbench.experiments.run_cell import Bench
 from cipherbench.model.attacker import Inputs
 from cipherbench.protect.tailoring.cipher import UnrolledCipher
 from cipherbench.protect.tailoring.circuit import Node
-from cipherbench.protect.tailoring.evaluate import outputs
+from cipherbench.protect.tailoring.evaluate import Bytes, outputs
 from cipherbench.protect.tailoring.forms import Form, Forms
 from cipherbench.protect.tailoring.resistance import analyse
 
@@ -45,7 +45,7 @@ class Outcomes(NamedTuple):
 
 
 class _Side(NamedTuple):
-    """A way to attack: the forms from one end of the cipher, and the bits that each batch varies."""
+    """A way to attack: the forms from one end of the cipher, and what each batch varies."""
 
     inputs: Inputs
     forms: Forms
@@ -54,7 +54,7 @@ class _Side(NamedTuple):
 
 
 def attack(bench: Bench, cipher: UnrolledCipher, options: Attack, bar: ProgressBar) -> Verdict:
-    """Returns the verdict of attacking encryption with guesses from `cipher`. Raises CellFailure."""
+    """Returns the verdict of an attack with guesses from `cipher`. Raises CellFailure."""
 
     def work(device: Device) -> Verdict:
         with bar(options.traces) as advance:
@@ -115,11 +115,11 @@ class _Attacker:
         return found
 
     def _outcomes(self, side: _Side, seen: Mapping[Node, Sighting]) -> Outcomes:
-        """Attacks afresh with more and more traces, until the key is found or the traces run out."""
+        """Attacks afresh with more and more traces, until it has the key or they run out."""
         nearest = -1 if side.knows_output else 1
         nodes = sorted(seen, key=lambda n: (-round(seen[n].correlation, 1), nearest * n.number))
         columns = [seen[node].sample for node in nodes]
-        parts: list[list[tuple[np.typing.NDArray[np.uint8], ...]]] = [[] for _ in side.varied]
+        parts: list[list[tuple[Bytes, Traces]]] = [[] for _ in side.varied]
         most, taken = max(self._options.traces // len(side.varied), 1), 0
         bits_left: dict[int, int] = {}
         while taken < most:
@@ -139,8 +139,8 @@ class _Attacker:
 
     def _traces(
         self, side: _Side, byte: int, count: int, columns: list[int]
-    ) -> Iterator[tuple[np.typing.NDArray[np.uint8], ...]]:
-        """Yields runs of traces under the attacked key: the known blocks, and the chosen samples."""
+    ) -> Iterator[tuple[Bytes, Traces]]:
+        """Yields runs of traces under the attacked key: the known blocks, and the samples."""
         direction = self._cipher.directions["encrypt"]
         key, base = (np.frombuffer(each, np.uint8) for each in (self._key, self._base))
         for run in self._device.batches(count):

@@ -55,7 +55,7 @@ class Knowledge:
                     del self._open_gates[variable]
 
     def bits_left(self, key: bytes) -> int:
-        """Returns the bits that a search for the user's key must try: all, if an equation is wrong."""
+        """Returns the bits that a search for the key must try: all, if an equation is wrong."""
         value, count = int.from_bytes(key, "little") << 1 | 1, self.forms.key_bits
         rows = [row for row in self._equations.rows.values() if not row >> count + 1]
         return count if any((row & value).bit_count() & 1 for row in rows) else count - len(rows)

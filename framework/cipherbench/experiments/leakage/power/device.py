@@ -214,7 +214,7 @@ class Device:
         return replace(
             verdict,
             outcome="broken" if verdict.outcome == "broken" else "unchecked",
-            summary=f"{verdict.summary}; then the traces part at a branch, and the rest is not tested",
+            summary=f"{verdict.summary}; then the traces part at a branch, and the test ends",
             findings=(fork, *verdict.findings),
         )
 
