@@ -195,7 +195,6 @@ def test_scalib_gives_our_t_values_from_an_export(workspace, cli, order):
 
 
 SHARING = """\
-#include "randombytes.h"
 #include <stdlib.h>
 #include <string.h>
 static volatile unsigned char sink;
@@ -224,7 +223,7 @@ def test_an_aead_that_shares_its_own_inputs_is_traced_where_it_works_on_shares(w
         f"{folder}/{interface}", head + SHARING + name + rest.replace("{", "{ mask(k);", 1)
     )
     (main,) = (ROOT / "ciphers/ascon-aead128/ref").glob("*.c")
-    workspace.write(f"{folder}/a.c", main.read_text())
+    workspace.write(f"{folder}/a.c", '#include "randombytes.h"\n' + main.read_text())
     sizes = {"KEY": 16, "NSEC": 0, "NPUB": 16, "A": 16}
     workspace.write(
         f"{folder}/api.h", "".join(f"#define CRYPTO_{n}BYTES {v}\n" for n, v in sizes.items())
