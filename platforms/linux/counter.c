@@ -88,7 +88,7 @@ void counter_init(void)
         chosen = TIMER;
     else {
         fputs("this machine lacks the counter that the setting `counter` asks for\n", stderr);
-        _exit(1);
+        _exit(69); /* EX_UNAVAILABLE */
     }
 }
 

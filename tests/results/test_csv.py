@@ -224,3 +224,10 @@ def test_a_damaged_file_loads_or_is_refused(tmp_path_factory, felics, where, len
 
 
 FELICS = felics_text("ctr")
+
+
+def test_felics_csv_names_the_language_of_our_records(cli):
+    variants = ("aes-128/ttable", "aes-128/ttable_armv7m")
+    cli("run", *variants, "-p", "cortex-m3", "-s", "cbc", "--out", "run.jsonl")
+    rows = cli("table", "run.jsonl", "--format", "felics").stdout.splitlines()[3:5]
+    assert [row.split(",")[4] for row in rows] == ['"C"', '"C+ASM"']

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, Literal
 
@@ -84,11 +84,25 @@ def declared_features(manifest: Path) -> list[str]:
 def load_platform(folder: Path, folders: Mapping[str, Path]) -> Platform:
     """Reads and validates a platform. `folders` maps all platform and family names to folders."""
     path = folder / "platform.toml"
-    chain, data = _inherit(folder, folders, [])
+    chain, data = _inherit(path, read_toml(path), folders, [])
+    return _platform(folder.name, path, chain, data, read_toml(path).get("choices", {}))
+
+
+def platform_of_table(
+    name: str, path: Path, table: dict[str, Any], folders: Mapping[str, Path]
+) -> Platform:
+    """Returns a platform that has no folder. `path` is the file that its table was made from."""
+    chain, data = _inherit(path, table, folders, [])
+    return _platform(name, path, chain[1:], data, table["choices"])
+
+
+def _platform(
+    name: str, path: Path, chain: list[Path], data: dict[str, Any], own_choices: Collection[str]
+) -> Platform:
     file = validate(PlatformFile, data, path)
     headers = [f"-idirafter{file.headers}"] if file.headers else []
     platform = Platform(
-        name=folder.name,
+        name=name,
         description=file.description,
         manifest=path,
         runner=file.runner,
@@ -121,7 +135,7 @@ def load_platform(folder: Path, folders: Mapping[str, Path]) -> Platform:
         model=file.model,
         effects=tuple(Effect(e.settings, tuple(e.features), tuple(e.flags)) for e in file.when),
     )
-    check_tables(platform, own_choices=read_toml(path).get("choices", {}))
+    check_tables(platform, own_choices)
     return platform
 
 
@@ -141,10 +155,9 @@ def _chip(path: Path, file: PlatformFile) -> ChipModel:
 
 
 def _inherit(
-    folder: Path, folders: Mapping[str, Path], descendants: list[Path]
+    path: Path, data: dict[str, Any], folders: Mapping[str, Path], descendants: list[Path]
 ) -> tuple[list[Path], dict[str, Any]]:
-    path = folder / "platform.toml"
-    data = read_toml(path)
+    folder = path.parent
     data.pop("family", None)
     data = _for_this_machine(data, path)
     known = [*PlatformFile.model_fields, "extends", "family", "on"]
@@ -162,7 +175,8 @@ def _inherit(
         raise CipherbenchError(f"{path}: 'extends' names no platform. {suggest(name, folders)}")
     if folders[name] in (folder, *descendants):
         raise CipherbenchError(f"{path}: 'extends' goes round in a circle through '{name}'.")
-    chain, base = _inherit(folders[name], folders, [*descendants, folder])
+    parent = folders[name] / "platform.toml"
+    chain, base = _inherit(parent, read_toml(parent), folders, [*descendants, folder])
     for key in _APPENDED:
         if isinstance(data.get(key), list):
             data[key] = [*base.get(key, []), *data[key]]

@@ -23,6 +23,7 @@ COMMANDS = (
     "new",
     "list",
     "doctor",
+    "calibrate",
     "table",
     "fom",
     "plot",

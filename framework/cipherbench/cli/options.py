@@ -65,7 +65,9 @@ AdLengths = Annotated[
 Boards = Annotated[
     list[str] | None,
     typer.Option(
-        "--board", metavar="PORT|NAME", help="Run on this board, or one of boards.toml; repeats."
+        "--board",
+        metavar="PORT|NAME",
+        help="Run on the board at this port, or of this name; repeats.",
     ),
 ]
 Ssh = Annotated[

@@ -63,6 +63,7 @@ def blank_record(cell: Cell, site: Site) -> Record:
     return identify(cell).with_provenance(
         **origin(cell, site),
         compile_command=compile_command,
+        language=_language(build.variant),
         cipherbench=__version__,
         clock_hz=build.platform.settings.get("clock_hz"),
         wait_states=build.platform.settings.get("wait_states"),
@@ -70,6 +71,12 @@ def blank_record(cell: Cell, site: Site) -> Record:
         **library,
         **site.describe(build.platform),
     )
+
+
+def _language(variant: Variant) -> str:
+    """Returns `C`, `ASM` or `C+ASM`, as FELICS names the language of the sources."""
+    in_assembly = {source.suffix.lower() == ".s" for source in variant.sources}
+    return "+".join("ASM" if each else "C" for each in sorted(in_assembly))
 
 
 def origin(cell: Cell, site: Site, timeout_s: float | None = None) -> dict[str, object]:

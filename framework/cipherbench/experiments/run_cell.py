@@ -85,7 +85,7 @@ class Bench:
         it starts again, and keeps nothing of the attempt before. Raises CellFailure.
         """
         rehearsal, timeout_s = None, self.timeout_s or program.timeout_s
-        if self.site.rehearses:
+        if self.site.rehearses(self.cell.build.platform):
             with LOCAL.open(program.firmware, timeout_s) as session:
                 started = time.monotonic()
                 try:
@@ -112,7 +112,7 @@ class Bench:
 
         For a board this is in the simulator, where a crash does no harm.
         """
-        site = LOCAL if self.site.rehearses else self.site
+        site = LOCAL if self.site.rehearses(self.cell.build.platform) else self.site
         with site.open(program.firmware, self.timeout_s or program.timeout_s) as session:
             for job in program.preparation:
                 session.run(job)

@@ -75,9 +75,8 @@ def time_job(
         if sampled:
             timing = dataclasses.replace(timing, ticks=sampled[0], samples=sampled[1])
         elif counts_ticks:
-            if outcome.ticks == 0:
-                raise _stuck()
-            timing = dataclasses.replace(timing, ticks=max(0, outcome.ticks - empty.ticks))
+            ticks = require_advancing(outcome.ticks)
+            timing = dataclasses.replace(timing, ticks=max(0, ticks - empty.ticks))
         timings.setdefault(call.phase, []).append(timing)
     return {phase: functools.reduce(_added, each) for phase, each in timings.items()}
 
@@ -117,6 +116,13 @@ def _added(first: Timing, second: Timing) -> Timing:
         first.marked_cycles + second.marked_cycles,
         parts=(*(first.parts or [first]), second),
     )
+
+
+def require_advancing(ticks: int) -> int:
+    """Returns the gross ticks of a call, which no counter that works gives as 0."""
+    if ticks == 0:
+        raise _stuck()
+    return ticks
 
 
 def _stuck() -> CellFailure:

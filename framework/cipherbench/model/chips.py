@@ -20,6 +20,8 @@ class Loading(Strict):
     """How an image is flashed to a platform's boards. docs/boards.md describes the keys."""
 
     loader: Literal["openocd", "bossac", "teensy", "copy", "pyocd"]
+    link: Literal["serial", "probe"] = "serial"  # what carries the requests and replies
+    core: str | None = None  # the chip's own, where the simulator has another in its place
     probe: str | None = None
     target: str | None = None
     transport: Literal["swd", "jtag"] | None = None

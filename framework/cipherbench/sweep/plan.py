@@ -72,7 +72,7 @@ class Plan:
         """
         catalog = catalog or Catalog()
         names = dict.fromkeys(request.platforms or site.platforms or [DEFAULT_PLATFORM])
-        platforms = [catalog.platform(name) for name in names]
+        platforms = [site.own_platform(name) or catalog.platform(name) for name in names]
         scenarios: Sequence[Scenario | None]
         scenarios = [None] if without_scenarios else _scenarios(catalog, request.scenarios)
         self.variants = catalog.select(request.variants)

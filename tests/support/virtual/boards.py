@@ -81,8 +81,18 @@ class VirtualBoard(Wired):
             )
             self.entry["probe"] = str(script)
 
+    def describe(self, **keys):
+        """Leaves in its entry only the probe, and these keys."""
+        self.entry = {"probe": self.entry["probe"], **keys}
+
+    def unplug_probe(self):
+        """Only the thread that serves the board may call this."""
+        for each in filter(None, [self._listener, self._client]):
+            each.close()
+        self._listener = self._client = None
+
     def step(self):
-        sources = [self.line, self._client or self._listener]
+        sources = [self.line, *filter(None, [self._client or self._listener])]
         ready = select.select(sources, [], [], 0 if self._busy else 0.02)[0]
         if self._listener in ready:
             self._client = self._listener.accept()[0]

@@ -4,6 +4,7 @@ As on silicon, programming only clears bits, so a flasher that does not erase fa
 """
 
 from cipherbench.catalog.catalog import Catalog
+from cipherbench.model.chips import Loading
 from cipherbench.targets.sim import Chip, Machine, Register, Stop
 from support.virtual.jtag import Tap
 
@@ -25,6 +26,7 @@ class VirtualChip:
         self.machine = Machine(self.chip)
         self.registers = {}  # those that the simulator does not have, by address
         self.latched = {}  # bytes that wait for a page to be written
+        self.locked = range(0)  # the addresses that a debugger may not touch
         self.worn = False  # flash no longer takes what is written
         self.debug_control = self.halt_causes = self.transfer = 0
         self.was_reset = False
@@ -66,6 +68,15 @@ class VirtualChip:
         self.machine.take_calls()
         return stop is Stop.LIMIT
 
+    def wants_input(self):
+        """Whether the firmware is asking its debugger to read from the console."""
+        return self.machine.get(0) == 6 and self.load(self.machine.get(Register.PC), 2) == 0xBEAB
+
+    def refuses(self, address):
+        """Whether the debugger's access faults."""
+        has_ram = any(address in memory for memory in self.chip.memory)
+        return address in self.locked or (address >> 29 == 1 and not has_ram)
+
     def load(self, address, size=4):
         if address == DHCSR:
             was_reset, self.was_reset = self.was_reset, False
@@ -95,7 +106,7 @@ class VirtualChip:
             self.halt_causes &= ~value
         elif address == AIRCR and value == 0x05FA_0004:
             self.reset()
-        elif 0 <= address - self.chip.flash_base < self.chip.flash_bytes:
+        elif address in self.chip.memory[0] and not self.chip.loading.in_ram:
             self.latched |= dict(enumerate(value.to_bytes(size, "little"), address))
         elif not self.control_flash(address, value):
             self.machine.store(address, value, size)
@@ -142,16 +153,19 @@ class Samd21(VirtualChip):
 
 
 class Sam3x(VirtualChip):
-    """It starts its ROM loader until bit 1 of GPNVM is set."""
+    """It starts its ROM loader until bit 1 of GPNVM is set.
+
+    That takes time. It is done when the status is next read, and a reset before then loses it.
+    """
 
     platform = "arduino-due"
     PLANES = (0x400E_0A00, 0x400E_0C00)
     PLANE_BYTES, PAGE_BYTES = 2**18, 256
 
-    def __init__(self):
+    def __init__(self, **changes):
         # Flashers use the RAM at its other address, so here it reaches down to there.
-        super().__init__(ram_base=0x2000_0000, ram_bytes=0x8_8000)
-        self.gpnvm = 0
+        super().__init__(ram_base=0x2000_0000, ram_bytes=0x8_8000, **changes)
+        self.gpnvm = self.gpnvm_being_written = 0
         self.registers[0x400E_0940] = 0x285E_0A60  # CHIPID: a SAM3X8E
         for plane in self.PLANES:
             self.registers |= {plane + 8: 1, plane + 12: 0}
@@ -164,6 +178,15 @@ class Sam3x(VirtualChip):
         self.erase(self.chip.flash_base, self.chip.flash_bytes)
         self.gpnvm = 0
         self.reset()
+
+    def reset(self):
+        self.gpnvm_being_written = self.gpnvm
+        super().reset()
+
+    def load(self, address, size=4):
+        if address - 8 in self.PLANES:
+            self.gpnvm = self.gpnvm_being_written
+        return super().load(address, size)
 
     def control_flash(self, address, value):
         if address == 0x400E_1A00 and value >> 24 == 0xA5:  # RSTC_CR
@@ -180,7 +203,7 @@ class Sam3x(VirtualChip):
         if command in (1, 3):
             self.program_latched()
         if command in (11, 12):
-            self.gpnvm = self.gpnvm & ~(1 << argument) | (command == 11) << argument
+            self.gpnvm_being_written = self.gpnvm & ~(1 << argument) | (command == 11) << argument
         self.registers[address + 8] = self.gpnvm if command == 13 else 0
         return True
 
@@ -202,17 +225,23 @@ class Stm32f407(VirtualChip):
 
     platform = "stm32f4discovery"
     KEY, STATUS, CONTROL, OPTIONS = 0x4002_3C04, 0x4002_3C0C, 0x4002_3C10, 0x4002_3C14
-    LOCK = 1 << 31
+    OPTION_KEY, LOCK = 0x4002_3C08, 1 << 31
     SECTORS = (2**14,) * 4 + (2**16,) + (2**17,) * 7
 
-    def __init__(self):
-        super().__init__()
+    def __init__(self, **changes):
+        super().__init__(**changes)
         self.more_taps = [Tap(0x0641_3041, 5)]
         self.last_key = 0
         self.registers |= {0xE004_2000: 0x1007_6413, 0x1FFF_7A20: 1024 << 16}  # the part; its KiB
         self.registers |= {self.STATUS: 0, self.CONTROL: self.LOCK, self.OPTIONS: 0x0FFF_AAED}
 
+    def protect_from_reading(self):
+        """Level 1 of read protection: the core and RAM answer a debugger, and flash does not."""
+        self.registers[self.OPTIONS] = 0x0FFF_55ED
+        self.locked = self.chip.memory[0]
+
     def control_flash(self, address, value):
+        assert address not in (self.OPTION_KEY, self.OPTIONS), "the option bytes were touched"
         if address == self.KEY:
             if (self.last_key, value) == (0x4567_0123, 0xCDEF_89AB):
                 self.registers[self.CONTROL] = 0
@@ -225,6 +254,24 @@ class Stm32f407(VirtualChip):
                 sector = value >> 3 & 15
                 self.erase(self.chip.flash_base + sum(self.SECTORS[:sector]), self.SECTORS[sector])
         return address in (self.KEY, self.STATUS, self.CONTROL)
+
+
+class Rp2350(VirtualChip):
+    """A Cortex-M33 with RAM alone, and the identity by which pyOCD finds a core."""
+
+    platform = "cortex-m33"
+
+    def __init__(self):
+        loading = Loading(loader="pyocd", in_ram=True)
+        super().__init__(
+            flash_base=0x2000_0000, flash_bytes=2**18, ram_base=0x2004_0000, loading=loading
+        )
+        table = {0: 0xFFF0_F003, 4: 0, 0xFF0: 0x0D, 0xFF4: 0x10, 0xFF8: 0x05, 0xFFC: 0xB1}
+        self.registers |= {0xE00F_F000 + at: word for at, word in table.items()}  # lists the core
+        identity = (0x21, 0xBD, 0x0B, 0, 0x0D, 0x90, 0x05, 0xB1)  # PIDR0 to 3, and CIDR0 to 3
+        self.registers |= {0xE000_EFE0 + 4 * n: byte for n, byte in enumerate(identity)}
+        self.registers |= {0xE000_EFD0: 4, 0xE000_EFBC: 0x4770_2A04}  # PIDR4 and DEVARCH
+        self.registers |= {0xE000_ED44: 0x10, 0xE000_EE08: 1 << 16}  # it is in the secure state
 
 
 class Mk20(VirtualChip):

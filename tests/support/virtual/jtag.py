@@ -18,6 +18,10 @@ for kind, other in (("DR", "select IR"), ("IR", "reset")):
 IDCODE, DPACC, APACC = 0xE, 0xA, 0xB
 
 
+class BusError(Exception):
+    """An access to where there is no memory, or to what is locked."""
+
+
 class Tap:
     """One that can only identify itself and be bypassed."""
 
@@ -38,6 +42,7 @@ class DebugPort(Tap):
         super().__init__(0x4BA00477, 4)
         self.chip = chip
         self.result = self.control = self.select = self.status_word = self.address = 0
+        self.sticky_error = False
 
     def capture(self):
         if self.instruction in (DPACC, APACC):
@@ -46,19 +51,29 @@ class DebugPort(Tap):
 
     def update(self, value):
         if self.instruction in (DPACC, APACC):
-            access = self._port if self.instruction == DPACC else self._memory_port
-            self.result = access((value & 6) << 1, None if value & 1 else value >> 3) or 0
+            access = self.own_port if self.instruction == DPACC else self.memory_port
+            self.result = self.access(access, (value & 6) << 1, None if value & 1 else value >> 3)
 
-    def _port(self, register, value):
+    def access(self, port, register, value):
+        """`port` is `own_port` or `memory_port`, and the value of a read is None."""
+        try:
+            return port(register, value) or 0
+        except BusError:
+            self.sticky_error = True
+            return 0
+
+    def own_port(self, register, value):
         if register == 4 and value is None:
-            return self.control | self.control << 1  # power is granted as soon as it is asked for
+            # Power is granted as soon as it is asked for.
+            return self.control | self.control << 1 | self.sticky_error << 5
         if register == 4:
             self.control = value & 0x5000_0000
+            self.sticky_error &= not value & 0x20
         elif register == 8 and value is not None:
             self.select = value
         return 0
 
-    def _memory_port(self, register, value):
+    def memory_port(self, register, value):
         register |= self.select & 0xF0
         if self.select >> 24:
             return 0
@@ -76,9 +91,11 @@ class DebugPort(Tap):
             return self._transfer(address, size, value)
         if register >> 4 == 1:
             return self._transfer(self.address & ~0xF | register & 0xC, 4, value)
-        return 0x2477_0011 if register == 0xFC else 0
+        return {0xF8: 0xE00F_F003, 0xFC: 0x2477_0011}.get(register, 0)  # BASE and IDR
 
     def _transfer(self, address, size, value):
+        if self.chip.refuses(address):
+            raise BusError
         lane = 8 * (address & 3)
         if value is None:
             return self.chip.load(address, size) << lane

@@ -6,6 +6,12 @@ import pytest
 from support.virtual.boards import VirtualBoard
 
 
+def toml(value):
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{key} = {toml(each)}" for key, each in value.items()) + " }"
+    return json.dumps(value)
+
+
 class Lab(contextlib.ExitStack):
     """A workspace whose boards.toml names virtual boards."""
 
@@ -24,7 +30,7 @@ class Lab(contextlib.ExitStack):
     def save(self):
         lines = []
         for name, board in self.boards.items():
-            lines += [f"[{name}]", *(f"{k} = {json.dumps(v)}" for k, v in board.entry.items())]
+            lines += [f"[{name}]", *(f"{k} = {toml(v)}" for k, v in board.entry.items())]
         self.workspace.write("boards.toml", "\n".join(lines))
 
     def cli(self, *arguments, **options):

@@ -1,5 +1,6 @@
 """The real OpenOCD, bossac, pyserial and QEMU, against virtual boards."""
 
+import re
 import subprocess
 
 import pytest
@@ -42,6 +43,7 @@ def test_a_teensy_needs_its_button_only_once(lab):
     board = lab.add("teensy", Mk20(), kind=VirtualTeensy, flash_seconds=5)
     result = lab.run("-s", "ctr", "--board", "teensy", env=board.environment)
     assert figures(result) == figures(lab.run("-s", "ctr", "-p", "teensy32"))
+    assert "press its button" in result.stderr.splitlines()[0]
 
 
 @pytest.mark.parametrize(("core", "image"), [("m0plus", "an385"), ("m3", "an385"), ("m4", "an386")])
@@ -99,10 +101,15 @@ def test_compare_shows_a_models_error(lab):
     assert f"{error:.2f}%" in shown.stdout
 
 
-@pytest.mark.parametrize("platform", ["arduino-zero", "stm32f4discovery"])
-def test_openocd_accepts_the_real_probes_setup(platform):
+@pytest.mark.parametrize(
+    ("platform", "probe"),
+    [("arduino-zero", None), ("stm32f4discovery", None), ("arduino-zero", "interface/jlink.cfg")],
+)
+def test_openocd_accepts_the_real_probes_setup(platform, probe):
     """Without `init`, it reads its files and touches no device."""
-    board = Board.of("real", Entry(platform=platform, port="-", probe_serial="A 1"), Catalog())
-    command = [*openocd_setup(board), "-c", "shutdown"]
+    entry = Entry(platform=platform, port="-", probe=probe, probe_serial="A 1")
+    board = Board.of("real", entry, Catalog().platform(platform))
+    command = [*openocd_setup(board), "-c", "echo using-[transport select]", "-c", "shutdown"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=30)
     assert done.returncode == 0, done.stderr
+    assert re.search("using-(hla_|dapdirect_)?swd", done.stderr), done.stderr

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from cipherbench.catalog.catalog import Catalog
-from cipherbench.targets.sites.computer import Computer
+from cipherbench.targets.computer import Computer
 
 CELL = ("-s", "block", "--ssh", "lab", "--format", "json")
 
@@ -171,3 +171,21 @@ def test_what_spoils_timings_is_recorded():
     assert "ondemand" in governor
     assert "turbo" in turbo
     assert "cores differ" in computer.warnings(Catalog().platform("cortex-a53"), "counter")[0]
+
+
+def test_a_hybrid_processor_is_timed_on_a_performance_core():
+    """Linux lists those cores as perf's intel-hybrid.txt describes. All have the same name."""
+    lines = ["machine:x86_64", "/sys/devices/cpu_core/cpus:0-1,3"]
+    for core in range(6):
+        lines += [f"/proc/cpuinfo:processor\t: {core}", "/proc/cpuinfo:model name\t: Core i7"]
+    computer, host = Computer.parse("\n".join(lines)), Catalog().platform("host")
+    assert computer.core_for(host) == 3
+    assert computer.describe(host)["cpu"] == "Core i7 (performance core)"
+    assert computer.warnings(host, "counter") == []
+
+
+def test_a_counter_that_the_machine_lacks_is_unsupported(cli):
+    """QEMU does not open the PMU to programs."""
+    cell = ("speck-64-128/ref", "-p", "cortex-a53", "-s", "block", "--set", "counter=pmu")
+    (record,) = cli("run", *cell, "--format", "json").records
+    assert (record["status"], "lacks the counter" in record["reason"]) == ("unsupported", True)

@@ -17,6 +17,7 @@ from cipherbench.errors import CipherbenchError
 from cipherbench.model.failure import CellFailure
 from cipherbench.model.image import Image
 from cipherbench.model.platform import Platform
+from cipherbench.targets.computer import CORE_VARIABLE, this_computer
 from cipherbench.targets.link.base import Observation
 from cipherbench.targets.trace.isa import Isa
 
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
     from cipherbench.targets.trace.piped import TracePipe
 
 _KEPT_MESSAGE_BYTES = 4096
+#: How platforms/linux/counter.c ends. A variant's own `exit` could give the status alone.
+_UNAVAILABLE, _NO_COUNTER = 69, "this machine lacks the counter"
 
 
 class ProcessLink:
@@ -67,7 +70,7 @@ class ProcessLink:
                 elif pipe == self._output:
                     return data
                 else:
-                    self.messages = (self.messages + data)[:_KEPT_MESSAGE_BYTES]
+                    self.keep(data)
         if self._open:
             return b""
         try:
@@ -75,9 +78,23 @@ class ProcessLink:
         except subprocess.TimeoutExpired:
             raise CellFailure("crashed", "the program closed its output") from None
 
+    def keep(self, message: bytes) -> None:
+        self.messages = (self.messages + message)[:_KEPT_MESSAGE_BYTES]
+
+    def wait_for(self, sign: bytes, seconds: float) -> bool:
+        """Discards the output up to a sign that ends it, and returns whether that came in time."""
+        deadline, heard = time.monotonic() + seconds, b""
+        while not heard.endswith(sign):
+            if (left := deadline - time.monotonic()) <= 0:
+                return False
+            heard = heard[-len(sign) :] + self.receive(left)
+        return True
+
     def ended(self, status: int) -> CellFailure:
         how = f"exit status {status}" if status >= 0 else signal.strsignal(-status)
         said = self.messages.decode(errors="replace").strip()
+        if status == _UNAVAILABLE and said.startswith(_NO_COUNTER):
+            return CellFailure("unsupported", said)
         return CellFailure("crashed", f"the program ended ({how}){': ' + said if said else ''}")
 
     def observations(self) -> list[Observation]:
@@ -156,5 +173,7 @@ def simulator(platform: Platform) -> None:
 
 @contextlib.contextmanager
 def start(image: Image, platform: Platform, cycle_limit: int | None) -> Iterator[ProcessLink]:
-    with spawn([str(image.path)]) as process:
+    core = this_computer().core_for(platform)
+    chosen = {} if core is None else {CORE_VARIABLE: str(core)}
+    with spawn([str(image.path)], chosen) as process:
         yield ProcessLink(process)

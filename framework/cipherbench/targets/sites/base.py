@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from typing import ClassVar, Protocol
+from typing import Protocol
 
 from cipherbench.build.firmware import Firmware
 from cipherbench.model.platform import Platform
@@ -16,12 +16,15 @@ WHOLE_MACHINE = "this machine"
 
 
 class Site(Protocol):
-    #: A cell runs in the simulator first. That gives its stack, and spares the site a crash.
-    rehearses: ClassVar[bool]
-
     @property
     def platforms(self) -> Sequence[str]:
         """The platforms that run here when the user names none. Empty for the usual default."""
+
+    def own_platform(self, name: str) -> Platform | None:
+        """Returns the platform of this name if the site has it, as it has a described board's."""
+
+    def rehearses(self, platform: Platform) -> bool:
+        """Whether a cell runs in the simulator first, for its stack and to spare a crash here."""
 
     def require(self, platform: Platform) -> None:
         """Raises CipherbenchError, before any cell runs, if the platform cannot run here."""

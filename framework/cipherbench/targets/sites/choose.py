@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
 from cipherbench.catalog.catalog import Catalog
-from cipherbench.errors import CipherbenchError, suggest
+from cipherbench.errors import CipherbenchError, InputWarning, suggest
 from cipherbench.targets.sites.base import Site
 from cipherbench.targets.sites.local import LOCAL
 
@@ -34,33 +35,30 @@ def choose_site(
 
 
 def _boards(names: Sequence[str], platforms: Sequence[str], elsewhere: bool) -> Site:
-    from cipherbench.targets.sites.board import (
-        FILE_NAME,
-        Board,
-        Entry,
-        named_entries,
-        require_distinct,
-    )
+    from cipherbench.targets.sites.board import FILE_NAME, Entry, NamedBoards, require_distinct
     from cipherbench.targets.sites.boards import Boards, require_connected
+    from cipherbench.targets.sites.loaders import LOADERS
 
-    entries, catalog = named_entries(), Catalog()
-    by_port = {os.path.realpath(entry.port): entry for entry in entries.values()}
+    named = NamedBoards(Catalog())
     boards = []
     for name in dict.fromkeys(names):
-        entry = entries.get(name) or by_port.get(os.path.realpath(name))
-        if entry is None:
-            if os.sep not in name and not Path(name).exists():
-                raise CipherbenchError(
-                    f"'{name}' is neither a port, such as /dev/ttyACM0, nor a board of "
-                    f"{FILE_NAME}. {suggest(name, entries)}"
-                )
-            if len(set(platforms)) != 1:
-                raise CipherbenchError(
-                    f"say what is at {name} with one -p, or describe it in {FILE_NAME}."
-                )
-            entry = Entry.model_construct(platform=platforms[0], port=str(Path(name).absolute()))
-        boards.append(Board.of(name, entry, catalog))
+        if known := name if name in named.tables else named.at_port(name):
+            boards.append(named.board(known, shown_as=name))
+            continue
+        if os.sep not in name and not Path(name).exists():
+            raise CipherbenchError(
+                f"'{name}' is neither a port, such as /dev/ttyACM0, nor a board of "
+                f"{FILE_NAME}. {suggest(name, named.tables)}"
+            )
+        if len(set(platforms)) != 1:
+            raise CipherbenchError(
+                f"say what is at {name} with one -p, or describe it in {FILE_NAME}."
+            )
+        entry = Entry.model_construct(platform=platforms[0], port=str(Path(name).absolute()))
+        boards.append(named.board_of(name, entry))
     require_distinct(boards)
     for board in () if elsewhere else boards:
         require_connected(board)
+        if (loader := LOADERS.get(board.loader)) and loader.advice:
+            warnings.warn(f"the board {board.name}: {loader.advice}.", InputWarning, stacklevel=1)
     return Boards(tuple(boards))

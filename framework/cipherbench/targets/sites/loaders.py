@@ -5,6 +5,7 @@ A loader's success is not trusted: the session then checks the firmware's build 
 
 from __future__ import annotations
 
+import importlib.util
 import os
 import re
 import subprocess
@@ -27,19 +28,31 @@ _ERASE_BAUD = 1200
 _ERASE_SECONDS = 0.7  # the Due's USB bridge works the erase and reset pins for half a second
 _BREAKPOINT = b"\x00\xbe"
 _SHOWN_LINES = 4
+_PROBE_KHZ = 1000  # unless the target's script chooses
 
 
 def openocd_setup(board: Board) -> list[str]:
     """Returns the start of an OpenOCD command, which touches no probe and opens no network port."""
     words = ["openocd", "-c", "gdb_port disabled; tcl_port disabled; telnet_port disabled"]
-    words += ["-c", f"source [find {_tcl(board.probe or '')}]"]
+    words += ["-c", f"source [find {tcl_word(board.probe or '')}]"]
     if serial := board.entry.probe_serial:
-        words += ["-c", f"adapter serial {_tcl(serial)}"]
-    return [*words, "-c", f"source [find {_tcl(board.loading.target or '')}]"]
+        words += ["-c", f"adapter serial {tcl_word(serial)}"]
+    if transport := board.entry.transport or board.loading.transport:
+        # The probe's script may have chosen already, or offer it only under another name.
+        words += ["-c", f"catch {{transport select {transport}}}"]
+    words += ["-c", f"adapter speed {_PROBE_KHZ}"]
+    return [*words, "-c", f"source [find {tcl_word(board.loading.target or '')}]"]
 
 
-def _tcl(text: str) -> str:
-    return re.sub(r"""[\s"#$;\[\\\]{}]""", r"\\\g<0>", text)
+def tcl_word(text: str) -> str:
+    return re.sub(r"""[^\S\n]|["#$;\[\\\]{}]""", r"\\\g<0>", text).replace("\n", r"\n")
+
+
+def last_errors(log: str) -> str:
+    """Returns the last few lines of a loader's output that tell of an error, or else the last."""
+    lines = [line.strip()[:200] for line in log.splitlines() if line.strip()]
+    errors = [line for line in lines if re.search("error|fail", line, re.IGNORECASE)]
+    return "\n".join(list(dict.fromkeys(errors or lines))[-_SHOWN_LINES:])
 
 
 def _openocd(board: Board, image: FlashImage, link: SerialLink) -> None:
@@ -63,8 +76,9 @@ def _bossac(board: Board, image: FlashImage, link: SerialLink) -> None:
     link.set_dtr(False)
     time.sleep(_ERASE_SECONDS)
     link.restart()
-    command = ["bossac", f"--port={board.entry.port}", "--usb-port=0"]
-    command += ["--erase", "--write", "--verify", "--boot=1", "--reset", "image.bin"]
+    command = ["bossac", f"--port={board.port}", "--usb-port=0"]
+    # Only after --unlock does bossac wait for the boot bit to be written before it resets.
+    command += ["--unlock", "--erase", "--write", "--verify", "--boot=1", "--reset", "image.bin"]
     _run(board, command, "image.bin", image.data, "is this the programming port?")
 
 
@@ -111,9 +125,7 @@ def _run(board: Board, command: list[str], name: str, data: bytes, advice: str) 
         except OSError as error:
             raise LineFault(f"cannot start {command[0]}: {error.strerror}") from None
     if done.returncode:
-        lines = [line.strip()[:200] for line in done.stdout.splitlines() if line.strip()]
-        errors = [line for line in lines if re.search("error|fail", line, re.IGNORECASE)]
-        said = "\n".join(list(dict.fromkeys(errors or lines))[-_SHOWN_LINES:])
+        said = last_errors(done.stdout)
         raise LineFault(f"{command[0]} failed with exit status {done.returncode}: {said}")
 
 
@@ -122,18 +134,29 @@ class Loader:
     load: Callable[[Board, FlashImage, SerialLink], None]
     tool: tuple[str, str] | None = None  # its program, and the package that has it
     after_cell: Callable[[Image, SerialLink], None] | None = None  # prepares for the next
+    advice: str | None = None  # what the user must do before the first cell
 
 
 LOADERS = {
     "openocd": Loader(_openocd, ("openocd", "openocd")),
     "bossac": Loader(_bossac, ("bossac", "bossa-cli")),
-    "teensy": Loader(_teensy, ("teensy_loader_cli", "teensy-loader-cli"), _park_teensy),
+    "teensy": Loader(
+        _teensy,
+        ("teensy_loader_cli", "teensy-loader-cli"),
+        _park_teensy,
+        "press its button if the first cell does not start",
+    ),
     "copy": Loader(_copy),
 }
 
 
 def require_loader(board: Board) -> None:
-    if tool := LOADERS[board.loader].tool:
+    if board.loader == "pyocd":
+        if not importlib.util.find_spec("pyocd"):
+            raise CipherbenchError(
+                f"the board {board.name} needs pyOCD: pip install 'cipherbench[pyocd]'"
+            )
+    elif tool := LOADERS[board.loader].tool:
         require_tool(tool[0], tool[1:], f"the board {board.name}")
     if board.loader == "copy" and not Path(board.entry.drive or "", "SOFTWARE").is_dir():
         raise CipherbenchError(

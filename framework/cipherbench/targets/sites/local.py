@@ -15,17 +15,22 @@ from cipherbench.build.firmware import Firmware
 from cipherbench.model.platform import Platform
 from cipherbench.model.record import SIMULATED_CLOCKS, Clock
 from cipherbench.targets import runners
+from cipherbench.targets.computer import this_computer
 from cipherbench.targets.link.base import CYCLE_LIMIT, Runner
 from cipherbench.targets.link.session import Session
 from cipherbench.targets.sites.base import WHOLE_MACHINE, Site
-from cipherbench.targets.sites.computer import this_computer
 from cipherbench.targets.trace.isa import Isa
 
 
 @dataclass(frozen=True)
 class Local:
-    rehearses: ClassVar[bool] = False
     platforms: ClassVar[Sequence[str]] = ()
+
+    def own_platform(self, name: str) -> None:
+        return None
+
+    def rehearses(self, platform: Platform) -> bool:
+        return False
 
     def require(self, platform: Platform) -> None:
         runner_of(platform).require(platform)

@@ -81,7 +81,7 @@ def open_port(path: str, wait_s: float) -> Iterator[SerialLink]:
             waited = time.monotonic() - started
             if getattr(error, "errno", None) in (errno.EAGAIN, errno.EBUSY):
                 if waited > wait_s:
-                    reason = f"the port {path} is busy{_holders(path)}; waited {wait_s:g} s"
+                    reason = f"the port {path} is busy{holders(path)}; waited {wait_s:g} s"
                     raise CellFailure("runner_failed", reason) from None
             elif waited > _APPEARING_SECONDS:
                 gone = not Path(path).exists()
@@ -117,12 +117,14 @@ def access_problem(device: Path) -> str | None:
     return f"no permission to use {device}: {remedy}"
 
 
-def _holders(path: str) -> str:
-    """Returns a clause that names the programs using the port, or "" if none is visible."""
+def holders(path: str) -> str:
+    """Returns a clause that names the others who use the file, or "" if none is visible."""
     device = Path(path).resolve()
     names = set()
     for process in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError):
-            if any(link.readlink() == device for link in (process / "fd").iterdir()):
+            if process.name != str(os.getpid()) and any(
+                link.readlink() == device for link in (process / "fd").iterdir()
+            ):
                 names.add(f"{(process / 'comm').read_text().strip()} (process {process.name})")
     return f", in use by {', '.join(sorted(names))}" if names else ""

@@ -7,7 +7,6 @@ import math
 import os
 import shlex
 import subprocess
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, cast
@@ -18,12 +17,12 @@ from cipherbench.errors import CipherbenchError
 from cipherbench.model.failure import CellFailure
 from cipherbench.model.platform import Platform
 from cipherbench.model.record import Clock
+from cipherbench.targets import computer
+from cipherbench.targets.computer import Computer
 from cipherbench.targets.link.channel import LineFault
 from cipherbench.targets.link.session import Session
 from cipherbench.targets.runners.process import ProcessLink, spawn
-from cipherbench.targets.sites import computer
 from cipherbench.targets.sites.base import Site
-from cipherbench.targets.sites.computer import Computer
 from cipherbench.targets.sites.local import LOCAL
 from cipherbench.tools import require_tool, run_tool
 
@@ -78,7 +77,7 @@ class _SshLink(ProcessLink):
         said = self.messages.decode(errors="replace").strip() or "it gave no reason"
         if status == _CONNECTION_FAILED or status < 0:
             return LineFault(f"the ssh connection to {self._host} dropped: {said}")
-        if not self.started:
+        if not self.started and super().ended(status).status != "unsupported":
             return CellFailure("runner_failed", f"{self._host} cannot start the program: {said}")
         return super().ended(status)
 
@@ -88,12 +87,8 @@ class _SshLink(ProcessLink):
         Anything sent before then could be swallowed by `head`.
         """
         self.send(program)
-        deadline = time.monotonic() + _COPYING_SECONDS
-        heard = b""
-        while not heard.endswith(_READY.encode()):
-            if (left := deadline - time.monotonic()) <= 0:
-                raise LineFault(f"copying to {self._host} took over {_COPYING_SECONDS} s")
-            heard = heard[-len(_READY) :] + self.receive(left)
+        if not self.wait_for(_READY.encode(), _COPYING_SECONDS):
+            raise LineFault(f"copying to {self._host} took over {_COPYING_SECONDS} s")
 
 
 @dataclass(frozen=True)
@@ -101,8 +96,13 @@ class Remote:
     program: tuple[str, ...]
     host: str
     computer: Computer
-    rehearses: ClassVar[bool] = False
     platforms: ClassVar[Sequence[str]] = ("host",)
+
+    def own_platform(self, name: str) -> None:
+        return None
+
+    def rehearses(self, platform: Platform) -> bool:
+        return False
 
     def require(self, platform: Platform) -> None:
         if "hosted" not in platform.features:
@@ -137,7 +137,7 @@ class Remote:
             f'f=$(mktemp) || exit; head -c {len(program)} >"$f" && chmod 700 "$f" && '
             f'command exec 3<"$f"; s=$?; rm -f "$f"; [ $s = 0 ] || exit $s; '
             f"ulimit -t {math.ceil(seconds) + 5}; printf {_READY}; "
-            f"{'' if core is None else f'CIPHERBENCH_CORE={core} '}exec /proc/self/fd/3"
+            f"{'' if core is None else f'{computer.CORE_VARIABLE}={core} '}exec /proc/self/fd/3"
         )
         with spawn(_command(self.program, self.host, script)) as process:
             link = _SshLink(process, self.host)

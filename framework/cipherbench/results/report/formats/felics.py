@@ -80,7 +80,9 @@ def _table(frame: pd.DataFrame, one_phase: bool, title: str) -> str:
         name, version = (
             numbered.groups() if numbered else (row["cipher"], row["variant"].split("/", 1)[-1])
         )
-        language = row["description"] if row["clock"] == "published" else ""
+        language = (
+            row["description"] if row["clock"] == "published" else row.get("provenance.language")
+        )
         if row["warnings"]:
             language = felics_csv.WARNING + row["warnings"]
         identity = [

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import functools
+import os
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cipherbench.model.platform import Platform
 from cipherbench.model.record import Clock
@@ -13,11 +14,14 @@ from cipherbench.tools import run_tool
 
 _CPUS = "/sys/devices/system/cpu"
 _NO_TURBO, _BOOST = f"{_CPUS}/intel_pstate/no_turbo", f"{_CPUS}/cpufreq/boost"
+_FAST_CORES = "/sys/devices/cpu_core/cpus"  # only on Intel's hybrid processors
+#: Tells platforms/linux/hal.c which core to stay on.
+CORE_VARIABLE = "CIPHERBENCH_CORE"
 _PARANOIA = "/proc/sys/kernel/perf_event_paranoid"
 #: A shell script whose every line of output is `source:text`.
 SURVEY = (
     "echo machine:$(uname -m); "
-    f"grep -s . /proc/cpuinfo /proc/loadavg {_PARANOIA} {_NO_TURBO} {_BOOST} "
+    f"grep -s . /proc/cpuinfo /proc/loadavg {_PARANOIA} {_NO_TURBO} {_BOOST} {_FAST_CORES} "
     f"{_CPUS}/cpu[0-9]*/cpufreq/scaling_governor; true"
 )
 #: Arm's part numbers, since Linux prints no name for its cores.
@@ -25,6 +29,7 @@ _ARM_PARTS = {
     **{"0xc07": "A7", "0xc08": "A8", "0xc09": "A9", "0xc0f": "A15", "0xd03": "A53"},
     **{"0xd05": "A55", "0xd07": "A57", "0xd08": "A72", "0xd09": "A73", "0xd0b": "A76"},
 }
+_FAST, _SLOW = " (performance core)", " (efficiency core)"
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,7 @@ class Computer:
             turbo = first.get(_NO_TURBO) == "0" or first.get(_BOOST) == "1"
         return cls(
             machine=first.get("machine", ""),
-            cores=_cores(cpuinfo),
+            cores=_with_kinds(_cores(cpuinfo), first.get(_FAST_CORES)),
             flags=frozenset(flags[1].split() if flags else ()),
             governor=", ".join(sorted(set(said["governor"]))) or None,
             turbo=turbo,
@@ -64,8 +69,8 @@ class Computer:
         return frozenset(name for name in platform.features if platform.probes.get(name) in flags)
 
     def core_for(self, platform: Platform) -> int | None:
-        """Returns the number of a core of the platform's type, or None if there is no choice."""
-        wanted = [number for number, name in self.cores if name == platform.chip.cpu]
+        """Returns a core of the platform's type, or else a fast one. With no choice it is None."""
+        wanted = [n for n, name in self.cores if name == platform.chip.cpu or name.endswith(_FAST)]
         return wanted[-1] if 0 < len(wanted) < len(self.cores) else None
 
     def _names(self, platform: Platform) -> list[str]:
@@ -122,6 +127,23 @@ def _cores(cpuinfo: str) -> tuple[tuple[int, str], ...]:
     return tuple(cores)
 
 
+def _with_kinds(
+    cores: tuple[tuple[int, str], ...], fast: str | None
+) -> tuple[tuple[int, str], ...]:
+    """Tells the cores of a hybrid processor apart by name. `fast` is a list such as `0-11,16`."""
+    if not fast:
+        return cores
+    spans = [(int(low), int(high or low)) for low, high in re.findall(r"(\d+)-?(\d*)", fast)]
+    return tuple(
+        (number, name + (_FAST if any(low <= number <= high for low, high in spans) else _SLOW))
+        for number, name in cores
+    )
+
+
 @functools.cache
 def this_computer() -> Computer:
-    return Computer.parse(run_tool(["/bin/sh", "-c", SURVEY], 30).stdout)
+    """Has only the cores that `taskset` or the variable leave to this process."""
+    found = Computer.parse(run_tool(["/bin/sh", "-c", SURVEY], 30).stdout)
+    chosen = os.environ.get(CORE_VARIABLE, "")
+    allowed = {int(chosen)} if chosen.isdecimal() else os.sched_getaffinity(0)
+    return replace(found, cores=tuple(core for core in found.cores if core[0] in allowed))
