@@ -52,7 +52,7 @@ def command(
         problem = "exists already" if out.exists() else "is in no folder that exists"
         raise CipherbenchError(f"{out} {problem}; name another file with --out.")
     try:
-        result = calibrate(cells, site, timeout, lambda step: print(step, file=sys.stderr))
+        result = calibrate(cells, site, timeout, lambda it: print(f"Timing {it}", file=sys.stderr))
     except CellFailure as failure:
         print(f"{failure.status}: {failure.reason}", file=sys.stderr)
         raise typer.Exit(1) from None
@@ -68,7 +68,7 @@ def _show(result: Calibration, output: Format) -> None:
     kinds = list(errors_by_kind(result.sequences))
     title = "The model less the board, in cycles for each sequence"
     print_rows(title, [asdict(each) for each in kinds], output)
-    errors = [round(100 * (each.model / max(each.board, 1) - 1), 2) for each in result.phases]
+    errors = [round(100 * (p.model - p.board) / max(p.board, 1), 2) for p in result.phases]
     rows = [dict(each, error_percent=e) for each, e in zip(result.phases, errors, strict=True)]
     print_rows("Cycles of whole ciphers", rows, output)
     differing = [each.kind for each in kinds if each.differing]

@@ -21,7 +21,8 @@ def test_a_virtual_chip_does_not_differ_from_its_model(lab, chip, variants):
     lab.add("mine", chip())
     result, found = calibrate(lab, *variants)
     assert "No difference. This chip is simulated" in result.stdout
-    assert len(found.sequences) > 200
+    assert "-100" not in result.stdout  # of a phase that costs nothing
+    assert 200 <= len(found.sequences) <= 350
     assert len({each.variant for each in found.phases}) == (len(variants) or 4)
     assert replay(found) == found.sequences
     assert str(lab.workspace.path) not in found.model_dump_json()

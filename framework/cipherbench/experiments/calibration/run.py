@@ -35,7 +35,7 @@ def calibrate(
     calibration, _ = run_cell(cells[0], site, _time_sequences, timeout_s)
     phases: list[TimedPhase] = []
     for cell in cells:
-        on_step(cell.build.variant.name)
+        on_step(f"{cell.build.variant.name} {cell.scenario.name if cell.scenario else ''}")
         phases += run_cell(cell, site, lambda bench: list(_time_phases(bench)), timeout_s)[0]
     return calibration.model_copy(update={"phases": phases})
 
