@@ -27,10 +27,22 @@ FAILS(_isatty);
 FAILS(_getpid);
 FAILS(_kill);
 
-/* Returns the base of thread-local data. The ABI lets it change no register but r0. */
+/* Returns the base of thread-local data. The ABI lets it change no register but r0. Linkers differ
+ * in how far before the data that base lies, so it is worked out from a byte whose place is known.
+ */
 WEAK __attribute__((naked)) void __aeabi_read_tp(void)
 {
-    __asm__("ldr r0, =cb_thread_pointer\n"
+    __asm__(".syntax unified\n"
+            ".pushsection .tbss.cb_anchor, \"awT\", %nobits\n"
+            "cb_anchor: .space 1\n"
+            ".popsection\n"
+            "push {r1}\n"
+            "ldr r0, =cb_thread_anchor\n"
+            "ldr r1, 1f\n"
+            "subs r0, r0, r1\n"
+            "pop {r1}\n"
             "bx lr\n"
+            ".balign 4\n"
+            "1: .word cb_anchor(tpoff)\n"
             ".ltorg");
 }

@@ -274,9 +274,10 @@ static uint8_t look_up(void)
 @everywhere
 def test_a_table_built_on_first_use_is_named(workspace, platform):
     variant = workspace.speck("lazy", before=LAZY, encrypt="block[0] ^= look_up() ^ 51;")
-    (warning,) = warnings(measure(variant, platform))
+    record = measure(variant, platform)
+    (warning,) = warnings(record)
     assert "first call of `encrypt`" in warning and "`table`" in warning
-    if platform != "host" and platform != "host clang":
+    if not platform.startswith("host") and record.phases["encrypt"].instructions:
         extra = int(re.search(r"takes ([\d,]+)", warning)[1].replace(",", ""))
         assert 200 <= extra < 4000  # a hundred turns of a short loop
 

@@ -13,6 +13,7 @@ import typer
 
 import cipherbench
 from cipherbench.cli import build_app
+from support import require_compiler
 from support.processes import records_in
 
 HERE = Path(__file__).parent
@@ -43,10 +44,12 @@ def test_its_study_gives_the_same_figures_and_drawings(released):
     assert (result.status, "warning" in result.stderr) == (0, False), result.stderr
     stored = lasting_figures(records_in(released.path / "stored.jsonl"))
     assert len(stored) == 7
-    assert lasting_figures(result.records) == stored
     drawn = {path.name for path in (released.path / "now").iterdir()}
     assert drawn >= {"all.md", "all.tex", "ranked.md", "ranked.tex"}
     assert released.cli("compare", "stored.jsonl", "now.jsonl").status == 0
+    before = records_in(released.path / "stored.jsonl")
+    require_compiler(*(sorted({r["compiler"] for r in each}) for each in (result.records, before)))
+    assert lasting_figures(result.records) == stored
 
 
 def test_its_template_gives_the_same_text(released):

@@ -2,10 +2,13 @@
 
 import json
 import os
+import platform
 import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 COMMAND = [sys.executable, "-m", "cipherbench"]
@@ -67,3 +70,20 @@ class Workspace:
         for file, text in (files or {}).items():
             self.write(f"{folder}/{file}", text)
         return f"speck-64-128/{name}"
+
+
+def qemu_has_plugins():
+    """Debian 12's has, and Debian 13's has not."""
+    return "-plugin" in subprocess.run(["qemu-arm", "-h"], capture_output=True, text=True).stdout
+
+
+def require_compiler(installed, recorded):
+    """Skips a comparison with another compiler's figures, except where they were recorded."""
+    if (
+        installed != recorded
+        and platform.freedesktop_os_release().get("VERSION_CODENAME") != "bookworm"
+    ):
+        pytest.skip(f"the figures are of {recorded}, and this system has {installed}")
+    assert installed == recorded, (
+        "nothing can be compared under another compiler: run `make baseline`"
+    )

@@ -7,7 +7,7 @@
 /* Writes one block of key stream, and moves the counter past it. */
 static void chacha_key_stream(uint8_t *block, uint32_t input[16])
 {
-    pad_block(block, CHACHA_BLOCK_BYTES, block, 0, 0);
+    pad_block(block, CHACHA_BLOCK_BYTES, (const uint8_t *)input, 0, 0); /* copies nothing */
     chacha_block(block, block, input);
     input[CHACHA_COUNTER]++;
 }

@@ -79,7 +79,9 @@ static void poly_finish(poly1305 *p, uint8_t *tag, const uint8_t *s)
     UNROLLED
     for (unsigned i = 0; i < 4; i++)
         sum = (sum + p->h[i]) >> 32;
-    sum = 5 * (((uint32_t)sum + top) >> 2);
+    uint32_t excess = 5 * (((uint32_t)sum + top) >> 2);
+    PIN(excess); /* or gcc 14 makes a long multiply of it, whose time varies on a Cortex-M3 */
+    sum = excess;
     UNROLLED
     for (unsigned i = 0; i < 4; i++, sum >>= 32) {
         sum += (uint64_t)p->h[i] + load32_le(s + 4 * i);

@@ -44,7 +44,10 @@ def first_run(
     uses_heap = HEAP_PEAK in firmware.image.symbols
     if not (variables or uses_heap or firmware.own_contents.variable_sections):
         return FirstRun()
-    if "hosted" in firmware.build.features and clock != "instructions":
+    is_counted = clock == "instructions" and all(
+        each.instructions is not None for each in timings.values()
+    )
+    if "hosted" in firmware.build.features and not is_counted:
         return FirstRun(warnings=list(_kept_between_calls(bench, program, job, variables)))
     with bench.just_started(program) as session:
         return _compare_counts(

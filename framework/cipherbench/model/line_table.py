@@ -36,11 +36,14 @@ class _ShortAddresses(DWARFStructs):
 
 
 def _short_programs(dwarf: DWARFInfo) -> Iterator[LineProgram]:
-    structs = _ShortAddresses(little_endian=True, dwarf_format=32, address_size=4)
-    structs.the_Dwarf_target_addr = structs.the_Dwarf_uint16
+    """For the MSP430, clang 14 writes addresses of 16 bits, and clang 19 of 32."""
+    short = _ShortAddresses(little_endian=True, dwarf_format=32, address_size=4)
+    short.the_Dwarf_target_addr = short.the_Dwarf_uint16
     offset = 0
     while dwarf.debug_line_sec and offset < dwarf.debug_line_sec.size:
-        program = dwarf._parse_line_program_at_offset(offset, structs)
+        program = dwarf._parse_line_program_at_offset(offset, short)
+        if program.header.get("address_size") == 4:
+            program.structs = DWARFStructs(little_endian=True, dwarf_format=32, address_size=4)
         offset = program.program_end_offset
         yield program
 

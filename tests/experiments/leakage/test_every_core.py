@@ -3,6 +3,8 @@
 import pytest
 from experiments.leakage.test_timing import BEFORE, PLANTED, places, plant, verdicts
 
+from support import qemu_has_plugins
+
 SMALL = ("atmega128", "msp430f1611")
 CORES = (
     *("cortex-m0plus", "cortex-m3", "cortex-m4", "cortex-m33", "cortex-m7", "rpi-pico"),
@@ -59,6 +61,11 @@ def test_the_weaker_test_compares_runs(workspace, cli, platform):
     }
     names = [plant(workspace, name, code) for name, code in pieces.items()]
     found = verdicts(cli, *names, "-p", platform, "-s", "encrypt", "--flags=-O1", status=1)
+    if not qemu_has_plugins():
+        assert {(v["outcome"], "without plugins" in v["summary"]) for v in found} == {
+            ("unchecked", True)
+        }
+        return
     expected = [{("address", "inside.h", 2)}, {("branch", "inside.h", 2)}, set(), set()]
     assert [places(verdict) for verdict in found] == expected
     assert all("weaker test" in verdict["limits"] for verdict in found)

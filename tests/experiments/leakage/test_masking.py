@@ -60,7 +60,9 @@ def test_masked_fantomas_meets_its_targets_and_records_its_randomness(cli):
     options = ("-p", "cortex-m4", "-s", "block", "--param", "shares=2,10", "--format", "json")
     two, ten = cli("run", "fantomas/masked_ct", *options, "-j1").records
     for record, shares, target in ((two, 2, 14_000), (ten, 10, 120_000)):
-        assert record["checks"] == {"constant-time": "checked"}
+        # Ten shares take more instructions than the brief test of `run` traces.
+        masking = "checked" if shares == 2 else "unchecked"
+        assert record["checks"] == {"constant-time": "checked", "masking": masking}
         for phase in (record["phases"][name] for name in ("encrypt", "decrypt")):
             assert phase["cycles"] <= target
             assert phase["random_bytes"] == 12 * 11 * shares * (shares - 1) + 16 * (shares - 1)

@@ -5,6 +5,7 @@ import os
 import pytest
 
 from cipherbench.catalog.catalog import Catalog
+from support import qemu_has_plugins
 
 PLATFORMS = ["cortex-a15", "cortex-a53", "mips32"]
 
@@ -29,8 +30,8 @@ def test_instructions_are_counted_exactly(workspace, platform):
         for n in (1, 1_000_001)
     ]
     result = workspace.cli("run", *names, "-p", platform, "-s", "block", "--format", "json")
-    few, many = sorted(record["phases"]["encrypt"]["instructions"] for record in result.records)
-    assert many - few == 3_000_000
+    counts = [record["phases"]["encrypt"]["instructions"] for record in result.records]
+    assert max(counts) - min(counts) == 3_000_000 if qemu_has_plugins() else counts == [None, None]
     for record in result.records:
         assert (record["clock"], record["cycles"]) == ("instructions", None)
         assert record["phases"]["encrypt"]["rom_bytes"] < 1024  # so none of the C library

@@ -25,7 +25,7 @@ def derived(workspace, text: str) -> Platform:
 @pytest.mark.parametrize("name", ["cortex-m3", "atmega128", "msp430f1611", "vexriscv", "mips32"])
 def test_a_simulator_is_named_with_its_version(name: str) -> None:
     facts = described(name)
-    assert re.fullmatch(r"\w+ \d+(\.\d+)+", str(facts["simulator"]))
+    assert re.fullmatch(r"\w+ \d+(\.\d+)+(, which has no plugins .*)?", str(facts["simulator"]))
     assert facts["model_revision"]
 
 

@@ -73,6 +73,7 @@ class ProbeLink(ProcessLink):
     def __init__(self, process: subprocess.Popen[bytes], board: Board) -> None:
         super().__init__(process)
         self._loader = board.loader
+        self.started = False
         self.watches_stack = board.entry.rehearse
 
     def keep(self, message: bytes) -> None:
@@ -83,6 +84,8 @@ class ProbeLink(ProcessLink):
         fault, detail = (re.findall(r"^fault (\w+): (.*)", log, re.MULTILINE) or [("", "")])[-1]
         if fault in ("", "connecting", "flash"):
             fault = next((name for name, sign in _SIGNS.items() if re.search(sign, log)), fault)
+        if not fault and self.started:  # some drivers end the program when their probe goes
+            fault = "lost"
         if fault == "core":
             names = {str(part): name for name, part in _PARTS.items()}
             detail = names.get(detail, f"core with the part number {int(detail):#x}")
@@ -102,6 +105,7 @@ def open_probe(board: Board, image: FlashImage) -> Iterator[ProbeLink]:
             link, seconds = ProbeLink(process, board), board.entry.flash_seconds
             if not link.wait_for(_READY.encode(), seconds):
                 raise LineFault(f"{board.loader} hung, and was ended after {seconds:g} s")
+            link.started = True
             yield link
 
 

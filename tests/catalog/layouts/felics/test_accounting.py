@@ -109,7 +109,7 @@ def test_exports_as_felics_csv(cli, workspace):
     write_identity(workspace, "Toy_64_80_v07")
     cli("run", "Toy_64_80_v07", "-p", "atmega128", "-s0", "--out", "toy.jsonl", *JSON)
     row = cli("table", "toy.jsonl", "--format", "felics").stdout.splitlines()[-1].replace('"', "")
-    assert row == "Toy,64,80,07,,=-Os,42,1122,0,1172,1206,0,0,0,0,30,0,0,30,38,68,12,17,0,27"
+    assert row == "Toy,64,80,07,C+ASM,=-Os,42,1122,0,1172,1206,0,0,0,0,30,0,0,30,38,68,12,17,0,27"
 
 
 def test_every_rotation(cli, folder):
