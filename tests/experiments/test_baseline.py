@@ -85,5 +85,5 @@ def test_a_drift_or_another_compiler_would_be_noticed():
     catalog = Catalog(ROOT)
     with pytest.raises(AssertionError, match="make baseline"):
         assert_no_drift({**record, "cycles": record["cycles"] + 1}, cell_of(record, catalog))
-    with pytest.raises((AssertionError, pytest.skip.Exception), match="another compiler|1.0.0"):
+    with pytest.raises((AssertionError, pytest.skip.Exception), match=r"another compiler|1\.0\.0"):
         cell_of({**record, "compiler": "arm-none-eabi-gcc 1.0.0"}, catalog)

@@ -6,7 +6,7 @@ import hashlib
 import pytest
 
 from cipherbench.build.native import build_native
-from support import ROOT
+from support import ROOT, require_compiler
 
 PORTABLE = (
     "fantomas/masked_ct",
@@ -59,16 +59,18 @@ def test_the_generator_follows_its_definition_at_other_lengths(seed_bytes):
 def test_masked_fantomas_meets_its_targets_and_records_its_randomness(cli):
     options = ("-p", "cortex-m4", "-s", "block", "--param", "shares=2,10", "--format", "json")
     two, ten = cli("run", "fantomas/masked_ct", *options, "-j1").records
-    for record, shares, target in ((two, 2, 14_000), (ten, 10, 120_000)):
+    for record, shares in ((two, 2), (ten, 10)):
         # Ten shares take more instructions than the brief test of `run` traces.
         masking = "checked" if shares == 2 else "unchecked"
         assert record["checks"] == {"constant-time": "checked", "masking": masking}
         for phase in (record["phases"][name] for name in ("encrypt", "decrypt")):
-            assert phase["cycles"] <= target
             assert phase["random_bytes"] == 12 * 11 * shares * (shares - 1) + 16 * (shares - 1)
             # Each 32 bytes take one SHA-256 block, of 64 rounds of over ten instructions.
             assert phase["cycles_with_randomness"] > phase["cycles"] + 20 * phase["random_bytes"]
     assert ten["ram_bytes"] < 1500 < ten["random_bytes"]
+    require_compiler(ten["compiler"], "arm-none-eabi-gcc 12.2.1")
+    for record, target in ((two, 14_000), (ten, 120_000)):
+        assert max(record["phases"][name]["cycles"] for name in ("encrypt", "decrypt")) <= target
 
 
 def test_each_masked_variant_is_right_in_every_mode(cli):
