@@ -23,7 +23,8 @@ def run(variant, **options):
     return record["provenance"]["build_steps"], record["phases"]["encrypt"]["instructions"]
 
 
-def test_repeating_rebuilds_nothing_and_changes_do(workspace):
+def test_repeating_rebuilds_nothing_and_changes_do(workspace, own_cache):
+    """In a shared cache, another test could replace an object with one from its own folder."""
     header = workspace.write("ciphers/common/turns.h", '#define TURNS "1"')
     variant = workspace.speck("mine", before='#include "common/turns.h"', encrypt=PADDING)
     steps, instructions = run(variant)
