@@ -67,7 +67,7 @@ class Description(Strict):
     """The keys of a board that has no platform. docs/boards.md describes them."""
 
     core: Annotated[CoreName, BeforeValidator(_plain_core)]
-    target: str
+    target: Annotated[str, Field(min_length=1)]
     flash: Memory
     ram: Memory
     in_ram: bool = False
