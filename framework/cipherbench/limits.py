@@ -19,6 +19,7 @@ POWER_SAMPLES = 2**23  # of one trace
 ALL_PAIRS_SAMPLES = 3000  # that vary; with more, only samples near each other are paired
 CORRELATIONS = 2**28  # of a cipher's values with the samples of a trace
 TRACE_FILE_BYTES = 2**34
+TRIALS = 10_000  # of one search
 CELLS = 1_000_000
 FIRMWARE_NOISE_BYTES = 2**16  # firmware output that is not part of a reply
 TOOL_SECONDS = 300  # one run of a compiler or linker

@@ -39,6 +39,8 @@ class Firmware:
     build_id: bytes
     linker: Linker  # of the measured code
     objects: Mapping[Path, Path]  # of the variant's and the mode's sources, by source
+    harness: Mapping[Path, Path]  # the other objects, by source
+    roots: Sequence[str]  # the symbols that the image was linked for
     uncounted_ram_bytes: int
 
     @functools.cached_property
@@ -103,8 +105,8 @@ def build_firmware(
     stubs = {call.stub: call.argument_types for job in jobs for call in job.calls if call.stub}
     own = ["hal_empty", *sorted(stubs), *(["cb_stack_position"] if stubs else [])]
     own += [FENCE] if scenario is None and "hosted" in build.features else []
-    harness = [
-        _support(build, source, ".harness.o")
+    harness = {
+        source: _support(build, source, ".harness.o")
         for source in (
             *build.platform.sources,
             bundled("scenarios") / "driver/driver.c",
@@ -113,13 +115,14 @@ def build_firmware(
             *([_stub_source(stubs)] if stubs else []),
             _cell_source(build, arena_bytes=arena_bytes),
         )
-    ]
+    }
+    kept = [*roots, *own]
     try:
-        linked = linker.with_harness(harness, [*roots, *own])
+        linked = linker.with_harness(list(harness.values()), kept)
         if HEAP_PEAK in linked.symbols:
             heap = _cell_source(build, heap_bytes=_heap_bytes(build.platform, linked))
-            harness.append(_support(build, heap, ".harness.o"))
-            linked = linker.with_harness(harness, [*roots, *own])
+            harness[heap] = _support(build, heap, ".harness.o")
+            linked = linker.with_harness(list(harness.values()), kept)
     except CellFailure as failure:
         missing = failure.cause.symbols if isinstance(failure.cause, Undefined) else ()
         ours = [name for name in missing if name in roots or name.startswith("cb_")]
@@ -128,7 +131,9 @@ def build_firmware(
         if name not in linked.symbols:
             raise _undefined(build, name)
     image, build_id = _stamp(linked)
-    return Firmware(build, image, build_id, linker, objects, support.uncounted_ram_bytes)
+    return Firmware(
+        build, image, build_id, linker, objects, harness, kept, support.uncounted_ram_bytes
+    )
 
 
 def _archive(path: Path) -> Path:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import functools
+import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from cipherbench.build import cache
 from cipherbench.build.compiler import link_objects
 from cipherbench.build.contents import Contents, read_contents
 from cipherbench.build.library import find_library
@@ -42,6 +44,12 @@ class Linker:
 
     def with_harness(self, harness: Sequence[Path], roots: Sequence[str]) -> Image:
         return self._link(harness, roots, [])
+
+    def map_of(self, harness: Sequence[Path], roots: Sequence[str]) -> str:
+        """Returns the linker's map of what `with_harness` gives."""
+        with cache.scratch_file(".map") as file:
+            self._link(harness, roots, ["-Xlinker", f"-Map={file}"])
+            return os.fsdecode(file.read_bytes())
 
     def alone(self, roots: Iterable[str]) -> Image:
         """Returns a link that holds only what the symbols need. It cannot run."""

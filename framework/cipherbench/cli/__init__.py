@@ -20,6 +20,8 @@ COMMANDS = (
     "run",
     "check",
     "profile",
+    "build",
+    "tune",
     "new",
     "list",
     "doctor",

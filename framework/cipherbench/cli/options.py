@@ -22,13 +22,12 @@ def _checked_plot_path(path: Path | None) -> Path | None:
     return path
 
 
+_VARIANT = "A variant, a cipher, a glob, or a folder of sources or of such folders."
 Variants = Annotated[
-    list[str] | None,
-    typer.Argument(
-        metavar="VARIANT",
-        help="A variant, a cipher, a glob, or a folder of sources or of such folders.",
-        show_default=False,
-    ),
+    list[str] | None, typer.Argument(metavar="VARIANT", help=_VARIANT, show_default=False)
+]
+RequiredVariants = Annotated[
+    list[str], typer.Argument(metavar="VARIANT", help=_VARIANT, show_default=False)
 ]
 Platforms = Annotated[
     list[str] | None, typer.Option("--platform", "-p", metavar="NAME", help="A platform; repeats.")
@@ -62,6 +61,10 @@ AdLengths = Annotated[
     list[str] | None,
     typer.Option("--ad-bytes", metavar="N", help="The same for an AEAD's associated data."),
 ]
+Inputs = Annotated[
+    int | None,
+    typer.Option(metavar="N", help="How many to time of a KEM or signature. Default: 10."),
+]
 Boards = Annotated[
     list[str] | None,
     typer.Option(
@@ -73,6 +76,9 @@ Boards = Annotated[
 Ssh = Annotated[
     str | None, typer.Option("--ssh", metavar="HOST", help="Run on this Linux machine.")
 ]
+Cluster = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run the cells on this Dask scheduler.")
+]
 Jobs = Annotated[
     int | None,
     typer.Option("--jobs", "-j", min=1, max=1024, metavar="N", help="Default: one for each core."),
@@ -82,6 +88,13 @@ Timeout = Annotated[
     typer.Option(
         "--timeout", metavar="SECONDS", help="A cell's time to run. Default: 30 s or 2^31 cycles."
     ),
+]
+RecordsFile = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Where records go. Default: a new file in results/runs."),
+]
+Resume = Annotated[
+    bool, typer.Option("--resume", help="Run only the cells that --out lacks or has outdated.")
 ]
 Seed = Annotated[int, typer.Option("--seed", min=0, metavar="N", help="Of all that is random.")]
 Plot = Annotated[

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 import typer
 from rich.console import Console
@@ -24,24 +26,21 @@ def label(record: Record) -> str:
     params = [f"{name}={value}" for name, value in record.params.items()]
     scenario = [] if record.scenario == NO_SCENARIO else [record.scenario]
     return " ".join(
-        [record.variant, *params, *scenario, *_lengths(record), record.platform, record.flags]
+        [record.variant, *params, *scenario, *lengths_of(record), record.platform, record.flags]
     )
 
 
-def _lengths(record: Record) -> list[str]:
+def lengths_of(record: Record) -> list[str]:
     """Returns the options that gave the cell other lengths than its scenario has."""
     words = record.provenance.get("command", "").split()
     return [word for word in words if word.startswith(("--bytes=", "--ad-bytes="))]
 
 
-def follow(records: Iterable[Record], total: int, statuses: Counter[str]) -> Iterator[Record]:
-    """Yields the records, counts them in `statuses`, and prints failures and warnings at once.
-
-    On a terminal, it also shows a progress bar.
-    """
+def progress_bar() -> Progress:
+    """Returns a bar that shows only on a terminal. Its console prints to stderr, above it."""
     console = Console(stderr=True, highlight=False, markup=False, emoji=False, soft_wrap=True)
     # No refreshing thread: workers are forked, and a thread's locks would be copied into them.
-    progress = Progress(
+    return Progress(
         BarColumn(),
         MofNCompleteColumn(),
         TimeRemainingColumn(),
@@ -51,6 +50,24 @@ def follow(records: Iterable[Record], total: int, statuses: Counter[str]) -> Ite
         redirect_stdout=sys.stdout.isatty(),
         disable=not console.is_terminal,
     )
+
+
+@contextlib.contextmanager
+def interruptible(records: Path) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        print(f"Interrupted. Go on with --out {records} --resume.", file=sys.stderr)
+        raise typer.Exit(130) from None
+
+
+def follow(records: Iterable[Record], total: int, statuses: Counter[str]) -> Iterator[Record]:
+    """Yields the records, counts them in `statuses`, and prints failures and warnings at once.
+
+    On a terminal, it also shows a progress bar.
+    """
+    progress = progress_bar()
+    console = progress.console
     bar = progress.add_task("", total=total)
     warned: set[str] = set()
     told: set[tuple[str, str | None]] = set()

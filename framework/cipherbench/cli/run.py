@@ -6,7 +6,6 @@ import json
 import shutil
 import sys
 from collections import Counter
-from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,7 +17,6 @@ from cipherbench.errors import CipherbenchError
 
 if TYPE_CHECKING:
     from cipherbench.sweep.study.file import Study
-    from cipherbench.sweep.tasks import Executor
 
 
 def command(
@@ -31,10 +29,7 @@ def command(
     settings: options.Settings = None,
     lengths: options.Lengths = None,
     ad_lengths: options.AdLengths = None,
-    inputs: Annotated[
-        int | None,
-        typer.Option(metavar="N", help="How many to time of a KEM or signature. Default: 10."),
-    ] = None,
+    inputs: options.Inputs = None,
     study_file: Annotated[
         Path | None,
         typer.Option("--study", metavar="FILE.toml", help="Take the cells and tables from a file."),
@@ -44,18 +39,11 @@ def command(
     ] = False,
     boards: options.Boards = None,
     ssh: options.Ssh = None,
-    cluster: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run the cells on this Dask scheduler.")
-    ] = None,
+    cluster: options.Cluster = None,
     jobs: options.Jobs = None,
     timeout: options.Timeout = None,
-    out: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Where records go. Default: a new file in results/runs."),
-    ] = None,
-    resume: Annotated[
-        bool, typer.Option("--resume", help="Run only the cells that --out lacks or has outdated.")
-    ] = False,
+    out: options.RecordsFile = None,
+    resume: options.Resume = False,
     no_checks: Annotated[
         bool, typer.Option("--no-checks", help="Leave constant time and masking unchecked.")
     ] = False,
@@ -65,10 +53,10 @@ def command(
 
     Defaults: all variants, -p cortex-m3, each kind's usual scenarios, --flags=-O3.
     """
-    from cipherbench.cli.progress import exit_for, follow, tally
+    from cipherbench.cli.progress import exit_for, follow, interruptible, tally
     from cipherbench.cli.request import request_from
     from cipherbench.sweep.plan import Plan
-    from cipherbench.sweep.run import Sweep
+    from cipherbench.sweep.run import Sweep, executor_for
     from cipherbench.sweep.runfile import RunFile
     from cipherbench.targets.sites.choose import choose_site
 
@@ -101,18 +89,15 @@ def command(
         return
     statuses: Counter[str] = Counter()
     shown, reason = [], None
-    with RunFile(out, resume=resume) as file, _executor(cluster, jobs) as executor:
+    with RunFile(out, resume=resume) as file, executor_for(cluster, jobs) as executor:
         sweep = Sweep(plans, site, timeout, file, checks_claims=not no_checks)
-        try:
+        with interruptible(file.path):
             for record in follow(sweep.run(executor), sweep.size, statuses):
                 reason = record.reason
                 if output == Format.json:
                     print(record.to_json(), flush=True)
                 elif not study:
                     shown.append(record.to_dict())
-        except KeyboardInterrupt:
-            print(f"Interrupted. Go on with --out {file.path} --resume.", file=sys.stderr)
-            raise typer.Exit(130) from None
     if shown:
         from cipherbench.results.report.summary import summarize
 
@@ -123,16 +108,6 @@ def command(
         has_figures = bool({"ok", "broken"} & set(statuses + sweep.kept))
         _draw(study, file.path, sweep.keys, has_figures, show=output == Format.terminal)
     raise exit_for(statuses + sweep.kept, reason)
-
-
-def _executor(cluster: str | None, jobs: int | None) -> AbstractContextManager[Executor]:
-    if cluster:
-        from cipherbench.sweep.cluster.executor import Cluster
-
-        return Cluster(cluster)
-    from cipherbench.sweep.pool import LocalPool
-
-    return LocalPool(jobs)
 
 
 def _draw(study: Study, records: Path, keys: set[str], has_figures: bool, show: bool) -> None:

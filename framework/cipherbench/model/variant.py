@@ -43,6 +43,7 @@ class Parameter:
     default: int
     minimum: int
     maximum: int
+    tune: bool = True  # whether `tune` may change it unasked
 
 
 @dataclass(frozen=True)

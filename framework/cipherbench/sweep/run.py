@@ -7,6 +7,7 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from cipherbench import limits
@@ -17,6 +18,7 @@ from cipherbench.model.cell import Cell
 from cipherbench.model.record import Record
 from cipherbench.model.variant import Cipher
 from cipherbench.sweep.plan import Plan
+from cipherbench.sweep.pool import LocalPool
 from cipherbench.sweep.resume import refuse_namesake, still_holds
 from cipherbench.sweep.runfile import RunFile, cell_key
 from cipherbench.sweep.schedule import execute
@@ -29,7 +31,7 @@ class Sweep:
 
     def __init__(
         self,
-        plans: Sequence[Plan],
+        plans: Sequence[Plan | Sequence[Cell]],
         site: Site,
         timeout_s: float | None,
         file: RunFile | None,
@@ -76,7 +78,7 @@ class Sweep:
 
     def _cells(self) -> Iterator[tuple[str, Cell]]:
         for cell in itertools.chain.from_iterable(self._plans):
-            yield cell_key(vars(identify(cell)), self._site.describe(cell.build.platform)), cell
+            yield key_of(cell, self._site), cell
 
     def _task(self, cell: Cell, *, surveys: bool = False) -> Task:
         checks = self._checks_claims
@@ -105,6 +107,19 @@ class Sweep:
             if self._file:
                 self._file.append(record)
             yield record
+
+
+def key_of(cell: Cell, site: Site) -> str:
+    """Returns the `cell_key` that the cell's record will have."""
+    return cell_key(vars(identify(cell)), site.describe(cell.build.platform))
+
+
+def executor_for(cluster: str | None, jobs: int | None) -> AbstractContextManager[Executor]:
+    if cluster:
+        from cipherbench.sweep.cluster.executor import Cluster
+
+        return Cluster(cluster)
+    return LocalPool(jobs)
 
 
 def check_tasks(

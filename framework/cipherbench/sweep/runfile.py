@@ -43,6 +43,7 @@ class Finished:
     status: str
     has_unchecked_claim: bool
     provenance: Mapping[str, Any]  # only the fields in `_DECIDING`
+    offset: int  # of its line
 
 
 class RunFile:
@@ -93,7 +94,7 @@ class RunFile:
         for number, line in enumerate(self._reader, 1):
             try:
                 if line.strip():
-                    self._note(json.loads(line.decode("utf-8-sig")), number)
+                    self._note(json.loads(line.decode("utf-8-sig")), number, offset)
             except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
                 if not _is_torn(line, follows_a_record=bool(self.finished)):
                     stranger = stranger or number
@@ -128,7 +129,7 @@ class RunFile:
         if end and os.pread(file.fileno(), 1, end - 1) != b"\n":
             os.write(self._descriptor, b"\n")
 
-    def _note(self, record: dict[str, Any], number: int) -> None:
+    def _note(self, record: dict[str, Any], number: int, offset: int) -> None:
         if record["schema"] > SCHEMA:
             raise CipherbenchError(
                 f"{self.path}:{number}: schema {record['schema']} is newer than this "
@@ -139,7 +140,14 @@ class RunFile:
             effective_status(record["status"], checks),
             "unchecked" in checks.values(),
             {name: provenance[name] for name in _DECIDING if name in provenance},
+            offset,
         )
+
+    def earlier_record(self, key: str) -> dict[str, Any]:
+        """Returns the whole of a record in `finished`."""
+        self._reader.seek(self.finished[key].offset)
+        record: dict[str, Any] = json.loads(self._reader.readline().decode("utf-8-sig"))
+        return record
 
     def __enter__(self) -> Self:
         return self

@@ -33,6 +33,7 @@ class ParameterTable(Strict):
     default: int
     minimum: int
     maximum: int
+    tune: bool = True
 
 
 class LibraryTable(Strict):

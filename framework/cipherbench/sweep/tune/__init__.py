@@ -1,0 +1,1 @@
+"""Searches for the compiler, flags and parameters that suit one cell best."""
