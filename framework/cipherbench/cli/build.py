@@ -90,7 +90,9 @@ def _folder_names(records: list[Record]) -> list[str]:
     for key in dict.fromkeys(key for each in facts for key in each):
         values = [each.get(key, "") for each in facts]
         if len(set(zip(words, values, strict=True))) > len(set(words)):
-            words = [f"{text}_{value}".strip("_") for text, value in zip(words, values, strict=True)]
+            words = [
+                f"{text}_{value}".strip("_") for text, value in zip(words, values, strict=True)
+            ]
     names = [re.sub(r"[^\w.=+-]+", "-", text).strip("-.")[:200] for text in words]
     seen: Counter[str] = Counter()
     for position, name in enumerate(names):
