@@ -1,9 +1,10 @@
-"""Generates the constants of Keccak-f[1600] from their definitions in FIPS 202."""
+"""Generates the constants of Keccak-f[1600] from their definitions in FIPS 202, and its assembly."""
 
 import sys
 
 from bit_interleaving import interleaved
 from generated import c_header, c_table, c_values, write_or_check
+from keccak_armv7m import macros
 
 
 def round_constants() -> list[int]:
@@ -35,7 +36,10 @@ def files() -> dict[str, str]:
         " * the compiler can fold it into the code. On AVR it folds every use. */",
         f"static const uint8_t arriving_rotations[25] = {{\n{rotations}\n}};",
     )
-    return {"ciphers/sha3-256/common/keccak_constants.h": header}
+    return {
+        "ciphers/sha3-256/common/keccak_constants.h": header,
+        "ciphers/sha3-256/interleaved_armv7m/round.inc": macros(arriving_rotations()),
+    }
 
 
 if __name__ == "__main__":
