@@ -1,4 +1,4 @@
-"""Generates the constants of Keccak-f[1600] from their definitions in FIPS 202, and its assembly."""
+"""Generates Keccak-f[1600]'s constants from their definitions in FIPS 202, and its assembly."""
 
 import sys
 

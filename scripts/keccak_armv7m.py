@@ -73,7 +73,7 @@ class Round:
         return sums
 
     def _theta(self, sums: Mapping[tuple[int, int], Word]) -> dict[tuple[int, int], Word]:
-        """Returns what is added to each column. Column 0's is rotated, which stops debts growing."""
+        """Returns what is added to each column. Column 0's is rotated, or debts would grow."""
         effects, uses = {}, dict.fromkeys((word.register for word in sums.values()), 2)
         x, half = 0, 0
         for _ in range(10):  # in this order, each step is the last use of one parity
@@ -108,7 +108,8 @@ class Round:
         for x in TAKING_TURNS:
             self._free.append(effects[x, 1].register)
             effects[x, 1] = replace(effects[x, 1], register=effects[x, 0].register)
-        result, store = self._free.pop(), []
+        result = self._free.pop()
+        store: list[str] = []
         for y, half in sorted(itertools.product(range(5), range(2)), key=turns):
             row = self._row(y, half)
             loaded = [self._load(place) for place, _ in row]
