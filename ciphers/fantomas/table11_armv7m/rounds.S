@@ -14,11 +14,11 @@ next_key .req r12
 .macro point_to tables
     .balign 16
     .ifc \tables, forward_tables
-    nop.w
-    nop.w
-    .else
+    .rept 3
     nop
+    .endr
     .endif
+    nop
     movw base, #:lower16:\tables + 4096
     movt base, #:upper16:\tables + 4096
 .endm
