@@ -1,6 +1,6 @@
 """Compares `tune` with plain -O levels and with a random search, and prints docs/tuning.md's table.
 
-Usage: scripts/bench_tune.py [SEED]. It takes about 45 minutes on 2 cores. Exits with 1 unless the
+Usage: scripts/bench_tune.py [SEED]. It takes about 40 minutes on 2 cores. Exits with 1 unless the
 tuner saves 7% of cycles and 5% of ROM, and beats the random search in both.
 
 The random search has the same flags, budget and checks, and also starts with the plain levels.

@@ -10,15 +10,20 @@
 base .req r11 /* between the two tables, so the first takes a negative index */
 next_key .req r12
 
-/* The NOPs put each loop where it loses least to the Due's lines of flash. */
-.macro point_to tables
+/* The gaps and the NOP put each loop where it loses least to the Due's lines of flash. */
+.macro gap name, bytes
+    .section .text.\name, "ax", %progbits
     .balign 16
+    .skip \bytes
+.endm
+
+gap cb_encrypt, 8
+gap cb_decrypt, 4
+
+.macro point_to tables
     .ifc \tables, forward_tables
-    .rept 3
     nop
-    .endr
     .endif
-    nop
     movw base, #:lower16:\tables + 4096
     movt base, #:upper16:\tables + 4096
 .endm
