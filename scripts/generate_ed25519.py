@@ -38,15 +38,28 @@ def addend(point: Point) -> list[int]:
     return words((y + x) % P, (y - x) % P, 2 * D * x * y % P)
 
 
-def base_table() -> list[int]:
-    table, row_point = [], base_point()
-    for _ in range(8):
-        multiple = row_point
-        for _ in range(8):
-            table += addend(multiple)
-            multiple = add(multiple, row_point)
-        for _ in range(32):
-            row_point = add(row_point, row_point)
+def times(number: int, point: Point) -> Point:
+    result = (0, 1)
+    for bit in f"{number % ORDER:b}":
+        result = add(result, result)
+        result = add(result, point) if bit == "1" else result
+    return result
+
+
+def table_of(factors: list[int]) -> list[int]:
+    return [word for factor in factors for word in addend(times(factor, base_point()))]
+
+
+def comb_table() -> list[int]:
+    table = table_of(
+        [
+            2**24 + sum((1 if entry >> tooth & 1 else -1) * 2 ** (8 * tooth) for tooth in range(3))
+            << 32 * row
+            for row in range(8)
+            for entry in range(8)
+        ]
+    )
+    assert max(table[16::24]) < 2**32 - 18, "select_multiple negates 2dxy without a borrow"
     return table
 
 
@@ -67,8 +80,10 @@ def main() -> int:
     table = c_header(
         "ED25519_BASE_TABLE_H",
         "#include <cipherbench/flash.h>",
-        "/* Entry 8i + j is (j + 1) 2^(32i) B, in the form of base_point. */\n"
-        + c_table("base_table", base_table(), 32),
+        "/* Entry 8i + j is 2^(32i) (2^24 +- 2^16 +- 2^8 +- 1) B, with a plus where j has a 1.\n"
+        " * Both tables are in the form of base_point. */\n"
+        + c_table("comb_table", comb_table(), 32),
+        "/* B, 3B, ..., 15B. */\n" + c_table("odd_multiples", table_of([*range(1, 16, 2)]), 32),
     )
     folder = "ciphers/ed25519/common"
     return write_or_check(

@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     fe y_plus_x, y_minus_x, t_times_2d;
 } addend;
+#define ADDEND_WORDS 24
 
 OUT_OF_LINE void point_neutral(point *p)
 {
@@ -91,6 +92,35 @@ OUT_OF_LINE void point_encode(uint8_t bytes[32], point *p)
     bytes[31] |= (uint8_t)(x[0] << 7);
 }
 
+/* r = a^(2^n) * b */
+OUT_OF_LINE void fe_square_then_multiply(fe *r, const fe *a, unsigned n, const fe *b)
+{
+    fe power;
+
+    fe_square(&power, a);
+    while (--n > 0)
+        fe_square(&power, &power);
+    fe_multiply(r, &power, b);
+}
+
+/* r = a^(2^250 - 1). `ones` is a^(2^n - 1) for growing n. */
+OUT_OF_LINE void fe_power_250_ones(fe *r, const fe *a)
+{
+    fe ones, kept, eleven;
+
+    fe_square(&eleven, a);
+    fe_square_then_multiply(&ones, &eleven, 2, a); /* a^9 */
+    fe_multiply(&eleven, &eleven, &ones);
+    fe_square_then_multiply(&ones, &eleven, 1, &ones);  /* n = 5 */
+    fe_square_then_multiply(&kept, &ones, 5, &ones);   /* 10 */
+    fe_square_then_multiply(&ones, &kept, 10, &kept);  /* 20 */
+    fe_square_then_multiply(&ones, &ones, 20, &ones);  /* 40 */
+    fe_square_then_multiply(&kept, &ones, 10, &kept);  /* 50 */
+    fe_square_then_multiply(&ones, &kept, 50, &kept);  /* 100 */
+    fe_square_then_multiply(&ones, &ones, 100, &ones); /* 200 */
+    fe_square_then_multiply(r, &ones, 50, &kept);
+}
+
 /* Decodes a public point, and negates it. Returns 0 if the bytes are not a point's one encoding. */
 OUT_OF_LINE int point_decode_negated(point *p, const uint8_t bytes[32])
 {
@@ -111,7 +141,7 @@ OUT_OF_LINE int point_decode_negated(point *p, const uint8_t bytes[32])
     fe_add(&v, &v, &fe_one);
     fe_subtract(&u, &u, &fe_one);
     fe_multiply(&w, &u, &v);
-    fe_power_250_ones(&p->x, &p->t, &w);
+    fe_power_250_ones(&p->x, &w);
     fe_square_then_multiply(&p->x, &p->x, 2, &w);
     fe_multiply(&p->x, &p->x, &u);
 
@@ -134,7 +164,7 @@ OUT_OF_LINE int point_decode_negated(point *p, const uint8_t bytes[32])
 }
 
 /* From an entry of the table of the base point's multiples. */
-OUT_OF_LINE void addend_from_words(addend *r, const uint32_t words[24])
+OUT_OF_LINE void addend_from_words(addend *r, const uint32_t words[ADDEND_WORDS])
 {
     fe_from_words(&r->y_plus_x, words);
     fe_from_words(&r->y_minus_x, words + 8);

@@ -1,11 +1,12 @@
 /* Ed25519 on five 51-bit limbs, in C with 128-bit products.
- * Source:  RFC 8032, section 5.1; the signed digits of Bernstein et al., High-speed
- *          high-security signatures.
+ * Source:  RFC 8032, section 5.1; the signed comb of Hamburg, Fast and compact elliptic-curve
+ *          cryptography.
  * Timing:  no branch or address depends on the secret key. Verification is all public.
  * Power:   unprotected.
  * Assumes: no alignment. */
 #include "x25519/common/field_radix51.h"
 
 #include "ed25519/common/comb.h"
+#include "ed25519/common/windows.h"
 
 #include "ed25519/common/interface.h"

@@ -1,22 +1,8 @@
-/* The Montgomery ladder without swaps. The sum of its two points does not depend on their order, so
- * only the point to be doubled is chosen: (x : z) always holds the last double. */
+/* The Montgomery ladder, as calls to the field. */
 #ifndef X25519_LADDER_H
 #define X25519_LADDER_H
 
-#include "x25519/common/field.h"
-
-/* With the parameter `randomised`, both points start in random projective coordinates (Coron,
- * Resistance against differential power analysis for elliptic curve cryptosystems). */
-CB_INLINE void start_scale(fe *scale, const uint8_t *random)
-{
-#if CB_PARAM_RANDOMISED
-    fe_load(scale, random, 0x3FFFFFFF);
-    scale->limbs[0] |= 1; /* odd and below p, so not zero */
-#else
-    (void)random;
-    *scale = fe_one;
-#endif
-}
+#include "x25519/common/ladder_start.h"
 
 /* The scalar is a multiple of 8, so the last double is the result. */
 CB_INLINE void ladder(fe *x, fe *z, const uint8_t scalar[32], const fe *u, const uint8_t *random)
@@ -24,10 +10,7 @@ CB_INLINE void ladder(fe *x, fe *z, const uint8_t scalar[32], const fe *u, const
     fe x_sum, z_sum, a, b;
     uint32_t previous = 0;
 
-    start_scale(x, random);
-    *z = fe_zero;
-    fe_square(&z_sum, x);
-    fe_multiply(&x_sum, &z_sum, u);
+    ladder_start(x, z, &x_sum, &z_sum, u, random);
     for (int t = 254; t >= 0; t--) {
         const uint32_t bit = scalar[t >> 3] >> (t & 7) & 1;
 

@@ -7,11 +7,15 @@
 
 #include <cipherbench/secret.h>
 
+#ifdef __ARM_ARCH_6M__
+#define MULTIPLY_BY_HALVES
+#endif
+
 #define OUT_OF_LINE static __attribute__((noinline, unused))
 
 CB_INLINE uint64_t multiply_wide(uint32_t a, uint32_t b)
 {
-#if defined(MULTIPLY_BY_HALVES) || defined(__ARM_ARCH_6M__)
+#ifdef MULTIPLY_BY_HALVES
     const uint32_t a0 = a & 0xFFFF, a1 = a >> 16, b0 = b & 0xFFFF, b1 = b >> 16;
     const uint32_t low = a0 * b0;
     const uint32_t middle = a1 * b0 + (low >> 16); /* no sum here reaches 2^32 */

@@ -3,7 +3,7 @@
  * Timing:  no branch or address depends on key or data.
  * Power:   coordinates are randomised if the parameter says so; not evaluated.
  * Assumes: no alignment. */
-#include "x25519/common/field_armv7em.h"
+#include "x25519/common/field_assembly.h"
 
 #include "x25519/common/ladder.h"
 

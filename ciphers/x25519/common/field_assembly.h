@@ -1,7 +1,7 @@
-/* GF(2^255 - 19) in full radix, by the routines of field_armv7em.S. They keep only r7, which may be
+/* GF(2^255 - 19) in full radix, by the routines of field_armv7em.S or field_armv6m.S. They keep only r7, which may be
  * a frame pointer, so a caller saves its registers once and not at every operation. */
-#ifndef X25519_FIELD_ARMV7EM_H
-#define X25519_FIELD_ARMV7EM_H
+#ifndef X25519_FIELD_ASSEMBLY_H
+#define X25519_FIELD_ASSEMBLY_H
 
 #include "x25519/common/words.h"
 
@@ -31,7 +31,7 @@ CB_INLINE void fe_square(fe *r, const fe *a)
     __asm__ volatile("bl field_square" : "+r"(r0), "+r"(r1) : : "r2", "r3", CLOBBERED);
 }
 
-/* r = a * k + b, for k below 2^24. */
+/* r = a * k + b, for k below 2^17. */
 CB_INLINE void fe_scale_add(fe *r, const fe *a, uint32_t k, const fe *b)
 {
     IN_REGISTER(r0, r);

@@ -1,0 +1,12 @@
+/* Ed25519 on eight 32-bit words, in assembly with 16-bit products.
+ * Source:  RFC 8032, section 5.1; the signed comb of Hamburg, Fast and compact elliptic-curve
+ *          cryptography.
+ * Timing:  no branch or address depends on the secret key. Verification is all public.
+ * Power:   unprotected.
+ * Assumes: no alignment. */
+#include "x25519/common/field_assembly.h"
+
+#include "ed25519/common/comb.h"
+#include "ed25519/common/windows.h"
+
+#include "ed25519/common/interface.h"

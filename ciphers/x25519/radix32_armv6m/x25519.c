@@ -1,0 +1,10 @@
+/* X25519 on eight 32-bit words, in assembly with 16-bit products.
+ * Source:  RFC 7748, section 5.
+ * Timing:  no branch or address depends on key or data.
+ * Power:   coordinates are randomised if the parameter says so; not evaluated.
+ * Assumes: no alignment. */
+#include "x25519/common/field_assembly.h"
+
+#include "x25519/common/ladder.h"
+
+#include "x25519/common/interface.h"
