@@ -35,7 +35,8 @@ def words(*numbers: int) -> list[int]:
 
 def addend(point: Point) -> list[int]:
     x, y = point
-    return words((y + x) % P, (y - x) % P, 2 * D * x * y % P)
+    half = pow(2, -1, P)
+    return words((y + x) * half % P, (y - x) * half % P, D * x * y % P)
 
 
 def times(number: int, point: Point) -> Point:
@@ -59,7 +60,7 @@ def comb_table() -> list[int]:
             for entry in range(8)
         ]
     )
-    assert max(table[16::24]) < 2**32 - 18, "select_multiple negates 2dxy without a borrow"
+    assert max(table[16::24]) < 2**32 - 18, "select_multiple negates dxy without a borrow"
     return table
 
 
@@ -69,7 +70,8 @@ def main() -> int:
         "#include <cipherbench/flash.h>",
         c_table("curve_d", words(D), 32),
         c_table("root_of_minus_one", words(ROOT_OF_MINUS_ONE), 32),
-        "/* y + x, y - x and 2dxy. */\n" + c_table("base_point", addend(base_point()), 32),
+        "/* Half of y + x, of y - x and of 2dxy. */\n"
+        + c_table("base_point", addend(base_point()), 32),
         c_table("group_order", words(ORDER), 32),
         c_table("r_modulo_order", words(2**256 % ORDER), 32),
         c_table("r_squared_modulo_order", words(2**512 % ORDER), 32),

@@ -91,7 +91,9 @@ class Routine:
                 self._retire(total, word)
 
     def _add_row(self, row: Row) -> None:
-        assert self.carry_into in (None, row.words[0]) and max(self.window, default=0) <= row.words[-1]
+        assert (
+            self.carry_into in (None, row.words[0]) and max(self.window, default=0) <= row.words[-1]
+        )
         self.emit(f"ldr {(x := self.free.pop())}, {self.slot(HALF, row.x)}")
         for j, word in zip(row.halves, row.words, strict=True):
             if j == row.halves[-1] and self.held[j] not in HIGH_REGISTERS:

@@ -55,7 +55,7 @@ class Field(Code):
         self.change("orr.w {0}, {0}, #0x80000000", words[7])
         self.change("subs.w {0}, {0}, {1}", words[0], excess)
         for word in words[1:]:
-            self.change("sbcs.w {0}, {0}, #0", word)
+            self.change("sbcs {0}, {0}, #0", word)
         return words
 
     def select(self, a: Element, b: Element) -> Element:
@@ -102,7 +102,7 @@ class Field(Code):
             self.change(f"{'adds' if k == 1 else 'adcs'}.w {{0}}, {{0}}, {{0}}", word)
             factor = self.constant(0) if k % 2 else a[k // 2]
             words.append(self.product(word, extra, factor, factor)[0])
-        self.change("adc.w {0}, {0}, #0", extra)
+        self.change("adc {0}, {0}, #0", extra)
         return self.reduce([*words, extra])
 
 

@@ -159,7 +159,9 @@ def _schedule(instructions: list[Instruction]) -> list[Instruction]:
         places = range(earliest, len(placed) + 1)
         # Among equals, a store goes early to free its register, and a load late.
         order = places if instruction.is_store else reversed(places)
-        placed.insert(min(order, key=lambda at: _added_cycles(placed, at, instruction)), instruction)
+        placed.insert(
+            min(order, key=lambda at: _added_cycles(placed, at, instruction)), instruction
+        )
     return placed
 
 

@@ -25,8 +25,11 @@ TARGETS = {
     "radix32_mul16": ("host", SANITIZED),
     "radix51": ("host", SANITIZED),
     "radix32_armv7em": ("cortex-m4", "-O2"),
+    "radix32_armv6m": ("cortex-m0plus", "-O2"),
+    "unrolled_armv7em": ("cortex-m4", "-O2"),
 }
-ours = pytest.mark.parametrize("technique", TARGETS)
+ladders = pytest.mark.parametrize("technique", TARGETS)
+ours = pytest.mark.parametrize("technique", [name for name in TARGETS if "unrolled" not in name])
 
 
 @pytest.fixture(scope="module")
@@ -69,22 +72,29 @@ def exchanges(sodium, count):
         yield exchange_job("random", Vector(str(number), {"SECRET_KEY": key, **fields}))
 
 
-@ours
+@ladders
 def test_x25519_agrees_with_libsodium(sodium, technique):
     assert len(run_all(f"x25519/{technique}", list(exchanges(sodium, 15)))) == 15
 
 
-def test_x25519_without_and_with_the_worst_randomness(sodium):
+@pytest.mark.parametrize("technique", ["radix32_armv7em", "radix32_armv6m", "unrolled_armv7em"])
+def test_x25519_without_and_with_the_worst_randomness(sodium, technique):
     (job,) = exchanges(sodium, 1)
-    assert run_all("x25519/radix32_armv7em", [job], randomised=[0])
+    assert run_all(f"x25519/{technique}", [job], randomised=[0])
     for random_bytes in (bytes(32), little(P), b"\xff" * 32):
         calls = (
             dataclasses.replace(c, inputs={**c.inputs, "random": random_bytes}) for c in job.calls
         )
-        assert run_all("x25519/radix32_armv7em", [dataclasses.replace(job, calls=tuple(calls))])
+        assert run_all(f"x25519/{technique}", [dataclasses.replace(job, calls=tuple(calls))])
 
 
-@ours
+@pytest.mark.parametrize(
+    "technique",
+    [
+        pytest.param(name, marks=[pytest.mark.exhaustive] if "armv6m" in name else [])
+        for name in TARGETS
+    ],
+)
 def test_x25519_1000_iterations(technique):
     """RFC 7748, section 5.2."""
     k = u = little(9)
@@ -99,7 +109,7 @@ def test_x25519_1000_iterations(technique):
     assert k.hex() == "684cf59ba83309552800ef566f2f4d3c1c3887c49360e3875f2eb94d99532c51"
 
 
-@pytest.mark.parametrize("technique", ["radix32", "radix32_mul16", "radix51", "radix32_armv7em"])
+@pytest.mark.parametrize("technique", [name for name in TARGETS if "radix" in name])
 def test_field_on_words_that_carry(technique):
     rng = random.Random(2)
     words = [0, 1, 18, 19, 37, 38, 2**31 - 1, 2**31, 2**32 - 38, 2**32 - 19, *[2**32 - 1] * 8]
@@ -107,7 +117,8 @@ def test_field_on_words_that_carry(technique):
     def operand():
         return sum(rng.choice([*words, rng.getrandbits(32)]) << 32 * i for i in range(8))
 
-    jobs = [field_job("field", P, 32, operand(), operand(), invert=n < 5) for n in range(500)]
+    firsts = [0, 1, 2, P - 1, P, P + 1, 2 * P, 2**254, 2**256 - 1, *(operand() for _ in range(491))]
+    jobs = [field_job("field", P, 32, a, operand()) for a in firsts]
     assert len(run_all(f"x25519/{technique}", jobs)) == 500
 
 

@@ -10,7 +10,7 @@ typedef struct {
     fe x, y, z, t;
 } point;
 
-/* What an addition needs of its second point, besides Z. */
+/* What an addition needs of its second point, besides 2Z. The tables have Z = 1/2. */
 typedef struct {
     fe y_plus_x, y_minus_x, t_times_2d;
 } addend;
@@ -22,19 +22,20 @@ OUT_OF_LINE void point_neutral(point *p)
     p->y = p->z = fe_one;
 }
 
-OUT_OF_LINE void point_to_addend(addend *r, const point *p)
+OUT_OF_LINE void point_to_addend(addend *r, fe *twice_z, const point *p)
 {
     fe d;
 
     fe_from_words(&d, curve_d);
     fe_add(&d, &d, &d);
+    fe_add(twice_z, &p->z, &p->z);
     fe_add(&r->y_plus_x, &p->y, &p->x);
     fe_subtract(&r->y_minus_x, &p->y, &p->x);
     fe_multiply(&r->t_times_2d, &p->t, &d);
 }
 
-/* p += q, or p -= q if `subtract`, which is public. No `z` stands for Z = 1. */
-OUT_OF_LINE void point_add(point *p, const addend *q, const fe *z, int subtract)
+/* p += q, or p -= q if `subtract`, which is public. No `twice_z` stands for 1. */
+OUT_OF_LINE void point_add(point *p, const addend *q, const fe *twice_z, int subtract)
 {
     fe a, b, e, h;
 
@@ -45,9 +46,8 @@ OUT_OF_LINE void point_add(point *p, const addend *q, const fe *z, int subtract)
     fe_subtract(&e, &b, &a);
     fe_add(&h, &b, &a);
     fe_multiply(&p->t, &p->t, &q->t_times_2d);
-    if (z)
-        fe_multiply(&p->z, &p->z, z);
-    fe_add(&p->z, &p->z, &p->z);
+    if (twice_z)
+        fe_multiply(&p->z, &p->z, twice_z);
     fe_subtract(&a, &p->z, &p->t);
     fe_add(&b, &p->z, &p->t);
 
@@ -111,7 +111,7 @@ OUT_OF_LINE void fe_power_250_ones(fe *r, const fe *a)
     fe_square(&eleven, a);
     fe_square_then_multiply(&ones, &eleven, 2, a); /* a^9 */
     fe_multiply(&eleven, &eleven, &ones);
-    fe_square_then_multiply(&ones, &eleven, 1, &ones);  /* n = 5 */
+    fe_square_then_multiply(&ones, &eleven, 1, &ones); /* n = 5 */
     fe_square_then_multiply(&kept, &ones, 5, &ones);   /* 10 */
     fe_square_then_multiply(&ones, &kept, 10, &kept);  /* 20 */
     fe_square_then_multiply(&ones, &ones, 20, &ones);  /* 40 */
@@ -164,7 +164,7 @@ OUT_OF_LINE int point_decode_negated(point *p, const uint8_t bytes[32])
 }
 
 /* From an entry of the table of the base point's multiples. */
-OUT_OF_LINE void addend_from_words(addend *r, const uint32_t words[ADDEND_WORDS])
+CB_INLINE void addend_from_words(addend *r, const uint32_t words[ADDEND_WORDS])
 {
     fe_from_words(&r->y_plus_x, words);
     fe_from_words(&r->y_minus_x, words + 8);

@@ -6,6 +6,8 @@
  * Assumes: no alignment. */
 #include "x25519/common/field_radix32.h"
 
+#include "ed25519/common/select.h"
+
 #include "ed25519/common/comb.h"
 #include "ed25519/common/windows.h"
 

@@ -4,7 +4,10 @@
  * Timing:  no branch or address depends on the secret key. Verification is all public.
  * Power:   unprotected.
  * Assumes: no alignment. */
+#define MULTIPLY_BY_HALVES /* for the Cortex-M3 */
 #include "x25519/common/field_assembly.h"
+
+#include "ed25519/common/select.h"
 
 #include "ed25519/common/comb.h"
 #include "ed25519/common/windows.h"

@@ -6,6 +6,10 @@
  * Assumes: no alignment. */
 #include "x25519/common/field_assembly.h"
 
+#include "ed25519/common/points.h"
+
+void select_multiple(addend *r, const uint32_t *row, uint32_t teeth);
+
 #include "ed25519/common/comb.h"
 #include "ed25519/common/windows.h"
 

@@ -7,6 +7,8 @@
 #define MULTIPLY_BY_HALVES
 #include "x25519/common/field_radix32.h"
 
+#include "ed25519/common/select.h"
+
 #include "ed25519/common/comb.h"
 #include "ed25519/common/windows.h"
 

@@ -1,5 +1,6 @@
-/* GF(2^255 - 19) in full radix, by the routines of field_armv7em.S or field_armv6m.S. They keep only r7, which may be
- * a frame pointer, so a caller saves its registers once and not at every operation. */
+/* GF(2^255 - 19) in full radix, by the routines of field_armv7em.S or field_armv6m.S. They keep
+ * only r7, which may be a frame pointer, so a caller saves its registers once and not at every
+ * operation. */
 #ifndef X25519_FIELD_ASSEMBLY_H
 #define X25519_FIELD_ASSEMBLY_H
 

@@ -34,37 +34,44 @@ OUT_OF_LINE uint32_t division_steps(transition *t, uint32_t lead, uint32_t f, ui
     uint32_t u = 1, v = 0, q = 0, r = 1;
 
     for (unsigned i = 0; i < DIGIT_BITS; i++) {
-        const uint32_t odd = cb_opaque(-(g & 1));
-        const uint32_t swap = cb_opaque(-(lead >> 31)) & odd;
+        const uint32_t swap = cb_opaque(g & lead >> 31);
+        const uint32_t factor = cb_opaque(g & 1) - 2 * swap;
 
         /* An odd g becomes g + f, or g - f in a swap, from which f then recovers the old g. */
-        g += ((f & odd) ^ swap) - swap;
-        f += g & swap;
+        g += factor * f;
+        f += swap * g;
         g >>= 1;
-        q += ((u & odd) ^ swap) - swap;
-        u = (u + (q & swap)) << 1;
-        r += ((v & odd) ^ swap) - swap;
-        v = (v + (r & swap)) << 1;
-        lead = (lead ^ swap) - swap - 2;
+        q += factor * u;
+        u = (u + swap * q) << 1;
+        r += factor * v;
+        v = (v + swap * r) << 1;
+        lead = (lead ^ -swap) + swap - 2;
     }
     *t = (transition){(int32_t)u, (int32_t)v, (int32_t)q, (int32_t)r};
     return lead;
+}
+
+/* Returns au + bv, plus what the digit before carries. */
+CB_INLINE digit_product combine(digit_product before, int32_t u, int32_t a, int32_t v, int32_t b)
+{
+    return (before >> DIGIT_BITS) + (digit_product)u * a + (digit_product)v * b;
 }
 
 /* Applies t modulo p: the multiple of p that makes each division exact is added first. That makes
  * the larger number grow by at most p, and adds nothing if the division is exact already. */
 OUT_OF_LINE void apply_transition(integer *f, integer *g, const transition *t)
 {
-    const digit_product u = t->u, v = t->v, q = t->q, r = t->r;
-    digit_product x = u * f->digits[0] + v * g->digits[0], y = q * f->digits[0] + r * g->digits[0];
+    const int32_t u = t->u, v = t->v, q = t->q, r = t->r;
+    digit_product x = combine(0, u, f->digits[0], v, g->digits[0]);
+    digit_product y = combine(0, q, f->digits[0], r, g->digits[0]);
     const int32_t x_multiple = (int32_t)((uint32_t)x * INVERSE_OF_19 & DIGIT_MASK);
     const int32_t y_multiple = (int32_t)((uint32_t)y * INVERSE_OF_19 & DIGIT_MASK);
 
     x -= (digit_product)19 * x_multiple;
     y -= (digit_product)19 * y_multiple;
     for (unsigned i = 1; i <= TOP_DIGIT; i++) {
-        x = (x >> DIGIT_BITS) + u * f->digits[i] + v * g->digits[i];
-        y = (y >> DIGIT_BITS) + q * f->digits[i] + r * g->digits[i];
+        x = combine(x, u, f->digits[i], v, g->digits[i]);
+        y = combine(y, q, f->digits[i], r, g->digits[i]);
         f->digits[i - 1] = (int32_t)(x & DIGIT_MASK);
         g->digits[i - 1] = (int32_t)(y & DIGIT_MASK);
     }

@@ -1,5 +1,5 @@
-/* The two points of the Montgomery ladder, which never swaps them. Their sum does not depend on their
- * order, so only the point to be doubled is chosen: (x : z) always holds the last double. */
+/* The two points of the Montgomery ladder, which never swaps them. Their sum does not depend on
+ * their order, so only the point to be doubled is chosen: (x : z) always holds the last double. */
 #ifndef X25519_LADDER_START_H
 #define X25519_LADDER_START_H
 

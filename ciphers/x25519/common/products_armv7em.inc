@@ -242,7 +242,7 @@ function field_square
     umaal r7, lr, r8, r8
     adcs.w r11, r11, r11
     umaal r11, lr, r9, r9
-    adc.w lr, lr, #0
+    adc lr, lr, #0
     mov.w r9, #38
     mov.w r8, #0
     umaal r2, r8, lr, r9

@@ -34,13 +34,13 @@
     mul r2, r2, r3
     orr.w r5, r5, #0x80000000
     subs.w lr, lr, r2
-    sbcs.w r12, r12, #0
-    sbcs.w r11, r11, #0
-    sbcs.w r10, r10, #0
-    sbcs.w r6, r6, #0
-    sbcs.w r7, r7, #0
-    sbcs.w r4, r4, #0
-    sbcs.w r5, r5, #0
+    sbcs r12, r12, #0
+    sbcs r11, r11, #0
+    sbcs r10, r10, #0
+    sbcs r6, r6, #0
+    sbcs r7, r7, #0
+    sbcs r4, r4, #0
+    sbcs r5, r5, #0
     mov.w r2, #1
     mov.w r3, #0
     umaal r9, r3, r8, r2
@@ -115,16 +115,16 @@
     orr.w r4, r4, #0x80000000
     subs.w r3, r3, r11
     str.w r3, [sp, #272]
-    sbcs.w lr, lr, #0
-    sbcs.w r10, r10, #0
-    sbcs.w r2, r2, #0
+    sbcs lr, lr, #0
+    sbcs r10, r10, #0
+    sbcs r2, r2, #0
     str.w r2, [sp, #260]
-    sbcs.w r9, r9, #0
-    sbcs.w r6, r6, #0
+    sbcs r9, r9, #0
+    sbcs r6, r6, #0
     str.w r6, [sp, #220]
-    sbcs.w r7, r7, #0
+    sbcs r7, r7, #0
     str.w r7, [sp, #216]
-    sbcs.w r4, r4, #0
+    sbcs r4, r4, #0
     str.w r4, [sp, #212]
     umull r11, r12, r3, r1
     str.w r11, [sp, #208]
@@ -457,13 +457,13 @@
     mul r3, r3, r4
     orr.w r10, r10, #0x80000000
     subs.w lr, lr, r3
-    sbcs.w r6, r6, #0
-    sbcs.w r9, r9, #0
-    sbcs.w r2, r2, #0
-    sbcs.w r11, r11, #0
-    sbcs.w r1, r1, #0
-    sbcs.w r12, r12, #0
-    sbcs.w r10, r10, #0
+    sbcs r6, r6, #0
+    sbcs r9, r9, #0
+    sbcs r2, r2, #0
+    sbcs r11, r11, #0
+    sbcs r1, r1, #0
+    sbcs r12, r12, #0
+    sbcs r10, r10, #0
     umull r3, r4, lr, lr
     str.w r3, [sp, #368]
     umull r7, r0, lr, r6
@@ -541,7 +541,7 @@
     umaal r1, r4, r12, r12
     adcs.w r0, r0, r0
     umaal r0, r4, r10, r10
-    adc.w r4, r4, #0
+    adc r4, r4, #0
     mov.w r10, #38
     mov.w r12, #0
     umaal lr, r12, r4, r10
@@ -809,7 +809,7 @@
     umaal r5, r11, r3, r3
     adcs.w r8, r8, r8
     umaal r8, r11, r1, r1
-    adc.w r11, r11, #0
+    adc r11, r11, #0
     mov.w r1, #38
     mov.w r3, #0
     umaal r12, r3, r11, r1
@@ -941,7 +941,7 @@
     umaal lr, r10, r12, r12
     adcs.w r2, r2, r2
     umaal r2, r10, r5, r5
-    adc.w r10, r10, #0
+    adc r10, r10, #0
     mov.w r5, #38
     mov.w r12, #0
     umaal r0, r12, r10, r5
@@ -1073,7 +1073,7 @@
     umaal r0, r6, r1, r1
     adcs.w r11, r11, r11
     umaal r11, r6, r8, r8
-    adc.w r6, r6, #0
+    adc r6, r6, #0
     mov.w r8, #38
     mov.w r1, #0
     umaal r9, r1, r6, r8
@@ -1268,14 +1268,14 @@
     mul r0, r0, lr
     orr.w r7, r7, #0x80000000
     subs.w r4, r4, r0
-    sbcs.w r5, r5, #0
-    sbcs.w r8, r8, #0
+    sbcs r5, r5, #0
+    sbcs r8, r8, #0
     str.w r8, [sp, #204]
-    sbcs.w r11, r11, #0
-    sbcs.w r3, r3, #0
-    sbcs.w r6, r6, #0
-    sbcs.w r12, r12, #0
-    sbcs.w r7, r7, #0
+    sbcs r11, r11, #0
+    sbcs r3, r3, #0
+    sbcs r6, r6, #0
+    sbcs r12, r12, #0
+    sbcs r7, r7, #0
     str.w r7, [sp, #172]
     movw r0, #121665 - 65536
     movt r0, #1
