@@ -28,8 +28,10 @@ count .req lr /* the lower half is the constant, and the upper half ends the loo
 
 .macro enter tables
     push {r0, r1, r4-r11, lr}
-    ldrd r2, r3, [r1, #ROUND_KEY]
-    ldrd r4, r5, [r1, #ROUND_KEY + 8]
+    ldr r2, [r1, #ROUND_KEY]
+    ldr r3, [r1, #ROUND_KEY + 4]
+    ldr r4, [r1, #ROUND_KEY + 8]
+    ldr r5, [r1, #ROUND_KEY + 12]
     push {r2-r5}
     point_to \tables
 .endm
@@ -91,10 +93,13 @@ function cb_encrypt
     lbox_and_key
     adds count, count, #0x00010001
     bcc 1b
+    ldr t, [sp, #BLOCK]
     eor x0, x0, #FANTOMAS_CONSTANT_13
-    join_words
-    store_words
-    leave
+    add sp, #24
+    .irp row, 0, 1, 2, 3, 4, 5, 6, 7
+    strh x\row, [t, #2 * \row]
+    .endr
+    pop {r4-r11, pc}
 close cb_encrypt
 
 function cb_decrypt
