@@ -46,6 +46,9 @@ def command(
     published: Annotated[
         bool, typer.Option("--published", help="Compare with the best published figures.")
     ] = False,
+    title: reporting.Title = None,
+    names: reporting.Names = None,
+    no_notes: reporting.NoNotes = False,
     format: reporting.Format = None,
     template: reporting.Template = None,
     out: reporting.Out = None,
@@ -57,10 +60,13 @@ def command(
     from cipherbench.results.analysis.selection import select
     from cipherbench.results.analysis.versus_published import against_published
     from cipherbench.results.report.changes import changes_table, gate_lines, standing_table
+    from cipherbench.results.report.display import presented, titled
+    from cipherbench.results.report.spec import Presentation
 
     filters = reporting.given(
         scenarios=scenarios, platforms=platforms, variants=variants, flags=flags, where=where
     )
+    asked = Presentation(**reporting.presentation(title, names, no_notes))
     limit = _percent("--fail-over", fail_over, None)
     gate = Gate(
         _percent("--fail-over-cycles", fail_over_cycles, limit),
@@ -78,16 +84,16 @@ def command(
             cited = frame["clock"] == "published"
             ours = select(frame[~cited], **filters)
             standing = against_published(combine([ours, frame[cited]]))
-            reporting.show_tables(
-                [standing_table(standing, with_places(ours))], format, out, template
-            )
+            tables = titled([standing_table(standing, with_places(ours))], title)
+            reporting.show_tables(presented(tables, ours, asked), format, out, template)
         return
     if len(results or ()) != 2 or not results:
         raise CipherbenchError("name two runs, OLD and NEW, or add --published.")
     with reporting.reading(results[:1], results[1:], out=out) as frames:
         select(combine(frames), **filters)  # a name has to be in one of them
         comparison = compare_runs(*(select(each, strict=False, **filters) for each in frames))
-        reporting.show_tables([changes_table(comparison)], format, out, template)
+        tables = titled([changes_table(comparison)], title)
+        reporting.show_tables(presented(tables, combine(frames), asked), format, out, template)
     if is_gate and (failing := rows(comparison.failing(gate))):
         print("\n".join(gate_lines(failing)), file=sys.stderr)
         raise typer.Exit(1)

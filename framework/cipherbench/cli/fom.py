@@ -41,6 +41,9 @@ def command(
     mix_clocks: Annotated[
         bool, typer.Option("--mix-clocks", help="Rank over platforms whose clocks differ.")
     ] = False,
+    title: reporting.Title = None,
+    names: reporting.Names = None,
+    no_notes: reporting.NoNotes = False,
     format: reporting.Format = None,
     template: reporting.Template = None,
     out: reporting.Out = None,
@@ -49,8 +52,11 @@ def command(
     from cipherbench.results.analysis.fom import default_scenarios, rank, unranked_scenarios
     from cipherbench.results.analysis.frame import warn
     from cipherbench.results.analysis.selection import in_order, scenario_names, select
+    from cipherbench.results.report.display import presented, titled
     from cipherbench.results.report.ranking import ranking_table
+    from cipherbench.results.report.spec import Presentation
 
+    asked = Presentation(**reporting.presentation(title, names, no_notes))
     with reporting.reading(results, out=out) as (everything,):
         frame = select(
             everything,
@@ -61,10 +67,10 @@ def command(
             where=where or (),
         )
         named = in_order(list(frame["scenario"].unique()), scenario_names(scenarios or ()))
-        names = named or default_scenarios(frame)
+        chosen = named or default_scenarios(frame)
         ranked = [
             ranking
-            for name in names
+            for name in chosen
             for kind in rankings or [Ranking.balanced]
             for ranking in rank(
                 frame,
@@ -76,9 +82,10 @@ def command(
                 mix_clocks,
             )
         ]
-        for remark in unranked_scenarios(frame, names):
+        for remark in unranked_scenarios(frame, chosen):
             warn(remark)
-        reporting.show_tables([ranking_table(each) for each in ranked], format, out, template)
+        tables = titled([*map(ranking_table, ranked)], title)
+        reporting.show_tables(presented(tables, frame, asked), format, out, template)
 
 
 def _weights(text: str | None) -> tuple[float, float, float] | None:

@@ -53,6 +53,8 @@ def command(
     ] = None,
     published: reporting.Published = False,
     title: reporting.Title = None,
+    names: reporting.Names = None,
+    no_notes: reporting.NoNotes = False,
     format: Annotated[
         FileType | None,
         typer.Option(
@@ -69,7 +71,8 @@ def command(
 
     kind = kind or (Kind.parameter if parameter else None)
     spec = PlotSpec(
-        **given(preset=preset, title=title, published=published or None, kind=kind and kind.value),
+        **reporting.presentation(title, names, no_notes),
+        **given(preset=preset, published=published or None, kind=kind and kind.value),
         **given(scenarios=scenarios, platforms=platforms, variants=variants, flags=flags),
         **given(where=where, metrics=split(metrics), parameter=parameter),
         **given(degree=degree, log=log, width=width),

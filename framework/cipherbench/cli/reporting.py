@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from cipherbench.results.report.grid import Table
 
 FORMATS = "terminal, markdown, latex, html, mediawiki, csv, json or xlsx"
-PIPED_WIDTH = 160
+PIPED_WIDTH = 100
 
 Results = Annotated[
     list[Path] | None,
@@ -52,7 +52,7 @@ Template = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Lay it out with your own Jinja2 template.")
 ]
 Preset = Annotated[
-    str | None, typer.Option(metavar="NAME", help="Start from a preset of docs/reports.md.")
+    str | None, typer.Option(metavar="NAME", help="Start from a named request, such as felics.")
 ]
 Metrics = Annotated[
     list[str] | None,
@@ -62,6 +62,15 @@ Published = Annotated[
     bool, typer.Option("--published", help="Add the published figures for the same work.")
 ]
 Title = Annotated[str | None, typer.Option(metavar="TEXT", help="The caption.")]
+Names = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--name", metavar="NAME=TEXT", help="Show a variant, cipher or platform as TEXT; repeats."
+    ),
+]
+NoNotes = Annotated[
+    bool, typer.Option("--no-notes", help="Leave out the notes; essential ones go to stderr.")
+]
 
 
 @contextmanager
@@ -108,6 +117,17 @@ def given(**fields: Any) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value not in (None, [])}
 
 
+def presentation(title: str | None, names: Sequence[str] | None, no_notes: bool) -> dict[str, Any]:
+    """Returns the fields of a `Presentation` that the user gave."""
+    chosen = {}
+    for pair in names or ():
+        name, _, text = (part.strip() for part in pair.partition("="))
+        if not (name and text):
+            raise CipherbenchError(f"--name is '{pair}'. Write it as aes-128/mine='This work'.")
+        chosen[name] = text
+    return given(title=title, names=chosen or None, no_notes=no_notes or None)
+
+
 def split(values: Sequence[str] | None) -> list[str]:
     """Lists can be repeated options, or one with commas."""
     return [part.strip() for value in values or () for part in value.split(",") if part.strip()]
@@ -126,6 +146,7 @@ def show_tables(
     elif template or format not in (None, "terminal"):
         sys.stdout.write(output.as_text(tables, format or "terminal", template))
     else:
+        tables = output.for_format(tables, "terminal")
         interactive = sys.stdout.isatty()
         width = shutil.get_terminal_size((PIPED_WIDTH, 0)).columns
         sys.stdout.write(

@@ -31,6 +31,8 @@ def command(
     ] = None,
     published: reporting.Published = False,
     title: reporting.Title = None,
+    names: reporting.Names = None,
+    no_notes: reporting.NoNotes = False,
     format: Annotated[
         str | None,
         typer.Option(
@@ -48,7 +50,8 @@ def command(
     from cipherbench.results.report.tables import build_tables
 
     spec = TableSpec(
-        **given(preset=preset, title=title, published=published or None),
+        **given(preset=preset, published=published or None),
+        **reporting.presentation(title, names, no_notes),
         **given(scenarios=scenarios, platforms=platforms, variants=variants, flags=flags),
         **given(where=where, rows=split(rows), columns=split(columns)),
         **given(metrics=split(metrics), phases=split(phases)),

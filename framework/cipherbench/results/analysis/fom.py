@@ -15,9 +15,9 @@ from cipherbench.results.analysis.frame import (
     LENGTHS,
     column,
     combine,
-    natural,
     ranks,
     rows,
+    tie_ranks,
     warn,
     warnings_of,
 )
@@ -29,13 +29,14 @@ from cipherbench.results.analysis.published import bundled_figures
 from cipherbench.results.analysis.selection import in_order, scenario_names, select
 from cipherbench.results.analysis.unused import Unused, from_users_files
 from cipherbench.results.phrases import length_name, listed
+from cipherbench.results.ties import natural
 
 Kind = Literal["balanced", "small", "fast"]
 Weights = tuple[float, float, float]
 
 FIGURES = ["rom_bytes", "ram_bytes", "time"]
 WEIGHTS: dict[str, Weights] = {"balanced": (1, 1, 1), "small": (1, 1, 0), "fast": (0, 0, 1)}
-FLAG_ORDER = ("-O3", "-O2", "-O1", "-Os")  # how FELICS breaks a tie within one version
+
 CHOICE = ["variant", "params", "compiler", "flags", "clock", "rom_bytes", "ram_bytes", "warnings"]
 
 
@@ -167,11 +168,9 @@ def _ranking(
                     "relative to the least. Leave it out, or give that figure the weight 0."
                 )
             score += weight * (candidates[name] / scales[name])
-    ordered = candidates.assign(
-        score=score,
-        by_name=ranks(candidates["variant"] + " " + candidates["params"]),
-        by_flags=ranks(candidates["flags"], FLAG_ORDER),
-    ).sort_values(["score", "by_name", "by_flags"], kind="stable")
+    ordered = candidates.assign(score=score, tie=tie_ranks(candidates)).sort_values(
+        ["score", "tie"]
+    )
     chosen = ordered.drop_duplicates(["group", "place"])
     usable = candidates.assign(order=ranks(candidates["place"])).sort_values("order")
     named = in_order(list(usable["platform"].unique()), [*platforms, "*"])

@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from cipherbench.model.record import CELL_FIELDS
+from cipherbench.results.ties import TIE_FIELDS, natural, tie_key
 
 Row = Mapping[str, Any]
 
@@ -127,17 +128,19 @@ def unpair(text: str) -> dict[str, str]:
     return dict(re.findall(r"(\S+?)=(.*?)(?= \S+=|$)", text))
 
 
-def natural(text: str) -> tuple[Any, ...]:
-    """A sort key that puts `shares=2` before `shares=10`."""
-    parts = re.split(r"([0-9]{1,18})", text.casefold())
-    return (*(int(part) if index % 2 else part for index, part in enumerate(parts)),), text
-
-
 def ranks(values: pd.Series[str], first: Sequence[str] = ()) -> pd.Series[int]:
     """Each value's place in natural order, after the values named as `first`."""
     rest = sorted(set(values.unique()) - set(first), key=natural)
     places = {value: place for place, value in enumerate(dict.fromkeys([*first, *rest]))}
     return values.map(places).astype(int)
+
+
+def tie_ranks(frame: pd.DataFrame) -> pd.Series[int]:
+    """Returns each result's place in the order that breaks ties."""
+    builds = list(zip(*(frame[name] for name in TIE_FIELDS), strict=True))
+    order = sorted(set(builds), key=lambda each: tie_key(dict(zip(TIE_FIELDS, each, strict=True))))
+    places = {build: place for place, build in enumerate(order)}
+    return pd.Series([places[build] for build in builds], frame.index, int)
 
 
 def phase_names(frame: pd.DataFrame) -> list[str]:

@@ -15,11 +15,12 @@ from cipherbench.model.record import Record
 from cipherbench.resources import runs_folder
 from cipherbench.results.analysis import felics_csv, figures_csv, pqm4_csv
 from cipherbench.results.analysis.columns import columns_of, frame_of
-from cipherbench.results.analysis.frame import combine, complete, natural, warn
+from cipherbench.results.analysis.frame import combine, complete, warn
 from cipherbench.results.analysis.jsonl import read_records
 from cipherbench.results.analysis.latest import latest
 from cipherbench.results.analysis.spreadsheet import UnknownSheet, read_sheet
 from cipherbench.results.analysis.unused import LINES, with_row_numbers
+from cipherbench.results.ties import natural
 
 Source: TypeAlias = "str | os.PathLike[str] | pd.DataFrame | Record | Mapping[str, Any]"
 Results: TypeAlias = "Source | Iterable[Source]"

@@ -8,7 +8,8 @@ import re
 
 import pandas as pd
 
-from cipherbench.results.analysis.frame import CELL_NAMES, natural, pairs, rows, unpair
+from cipherbench.results.analysis.frame import CELL_NAMES, pairs, rows, unpair
+from cipherbench.results.ties import natural
 
 #: Two cells must agree in these. Their settings, compilers, clocks and machines may differ.
 SAME = [*(name for name in CELL_NAMES if name not in ("settings", "compiler")), "length"]

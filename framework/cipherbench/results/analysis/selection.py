@@ -9,7 +9,8 @@ import pandas as pd
 
 from cipherbench.errors import CipherbenchError, suggest
 from cipherbench.results.analysis.felics_csv import SCENARIOS
-from cipherbench.results.analysis.frame import labels, natural
+from cipherbench.results.analysis.frame import labels
+from cipherbench.results.ties import natural
 
 
 def matches(values: pd.Series[str], patterns: Sequence[str]) -> pd.Series[bool]:

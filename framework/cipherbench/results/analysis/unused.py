@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import pandas as pd
 
-from cipherbench.results.analysis.frame import Row, labels, natural, pairs, unpair, warn
+from cipherbench.results.analysis.frame import Row, labels, pairs, unpair, warn
 from cipherbench.results.analysis.metrics import TOTAL
+from cipherbench.results.ties import natural
 
 #: The column that holds the line of each phase of a published cell, as in `encrypt=2 total=3`.
 LINES = "lines"

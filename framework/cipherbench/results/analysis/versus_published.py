@@ -15,7 +15,6 @@ from cipherbench.results.analysis.frame import (
     LENGTHS,
     Row,
     combine,
-    natural,
     rows,
     unpair,
     warnings_of,
@@ -26,6 +25,7 @@ from cipherbench.results.analysis.places import with_places
 from cipherbench.results.analysis.spellings import CONSTANT_TIME, MASKED
 from cipherbench.results.analysis.unused import Unused, lines_of
 from cipherbench.results.phrases import length_name
+from cipherbench.results.ties import natural, tie_key
 
 SIMULATED = {"model": "timing model", "rtl": "simulated RTL"}
 
@@ -45,14 +45,15 @@ def against_published(frame: pd.DataFrame) -> pd.DataFrame:
     ]
     figures = rows(published.in_our_terms(combine(related), ours))
     unused = Unused("not compared")
-    fastest: dict[tuple[str, ...], tuple[tuple[bool, float], dict[str, Any]]] = {}
+    fastest: dict[tuple[str, ...], tuple[tuple[Any, ...], dict[str, Any]]] = {}
     for _, work in ours.groupby(["cipher", "scenario", "platform"]):
         first = rows(work.head(1))[0]
         rivals = [figure for figure in figures if published.bears_on(figure, first)]
         for row in rows(work) if rivals else ():
             cell = [row[name] for name in ("scenario", "length", "place", "variant", "params")]
             for found in _compare(row, rivals, unused):
-                key, order = (*cell, found["phase"]), (bool(row["outdated"]), found["ours"])
+                key = (*cell, found["phase"])
+                order = (bool(row["outdated"]), found["ours"], tie_key(row))
                 if key not in fastest or order < fastest[key][0]:
                     fastest[key] = order, found
     for figure in figures:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,6 @@ from cipherbench.results.analysis import metrics, published
 from cipherbench.results.analysis.fom import default_scenarios, rank, unranked_scenarios
 from cipherbench.results.analysis.frame import (
     column,
-    natural,
     phase_names,
     unpair,
     warnings_of,
@@ -25,15 +24,18 @@ from cipherbench.results.analysis.phases import message_phase
 from cipherbench.results.analysis.places import with_places
 from cipherbench.results.phrases import scenario_title
 from cipherbench.results.report import notes, wording
+from cipherbench.results.report.display import names_for
 from cipherbench.results.report.gather import gather
 from cipherbench.results.report.grid import Note
+from cipherbench.results.report.names import Names
+from cipherbench.results.report.point_names import name_points
 from cipherbench.results.report.published_lines import PublishedLines
 from cipherbench.results.report.ranking import cipher_names, mark_of
 from cipherbench.results.report.spec import PlotSpec
+from cipherbench.results.ties import natural
 
 MOST_PANELS = 12
 MOST_SERIES = 24
-MOST_NAMES = 14
 LISTED = 3  # of names or warnings in a footnote, which has little room
 Point = tuple[float, float]
 
@@ -46,7 +48,7 @@ class NothingToPlot(CipherbenchError):
 class Series:
     name: str
     points: Sequence[Point]
-    names: Sequence[str] = ()  # of the points; an empty name is not drawn
+    names: Sequence[str] = ()  # of the points
     line: Sequence[Point] = ()
     cited: bool = False
     warned: Sequence[Point] = ()  # the points whose records have warnings
@@ -61,6 +63,7 @@ class Panel:
     front: Sequence[Point] = ()
     metrics: Sequence[str] = ()
     results: Sequence[int] = ()  # the index of each result that had a part in it
+    key: Sequence[str] = ()  # what the numbers and letters at its points stand for
 
 
 @dataclass(frozen=True)
@@ -71,10 +74,45 @@ class Chart:
     remarks: Sequence[str] = ()  # on warnings and on what is left out; they follow the footnote
 
 
-def build_chart(asked: PlotSpec, results: Results) -> Chart:
+def build_chart(asked: PlotSpec, results: Results, names: Names | None = None) -> Chart:
+    """A report passes its own `names`, of which one plot need not use all."""
     spec, everything = asked.resolved(), read_results(results).frame
     if spec.kind == "fom":
-        return _fom(gather(everything, asked.model_copy(update={"published": False})), spec)
+        chart = _fom(gather(everything, asked.model_copy(update={"published": False})), spec)
+    else:
+        chart = _points_chart(everything, asked)
+    if names is None:
+        names = names_for(everything, spec)
+        names.check_used(_texts(chart))
+    return _renamed(chart, names)
+
+
+def _texts(chart: Chart) -> Iterator[str]:
+    for panel in chart.panels:
+        yield from (panel.title, *panel.key)
+        for series in panel.series:
+            yield from (series.name, *series.names)
+
+
+def _renamed(chart: Chart, names: Names) -> Chart:
+    rename = names.in_text
+    panels = [
+        replace(
+            panel,
+            title=rename(panel.title),
+            series=[
+                replace(each, name=rename(each.name), names=[*map(rename, each.names)])
+                for each in panel.series
+            ],
+            key=[*map(rename, panel.key)],
+        )
+        for panel in chart.panels
+    ]
+    return replace(chart, panels=panels, footnote=rename(chart.footnote))
+
+
+def _points_chart(everything: pd.DataFrame, asked: PlotSpec) -> Chart:
+    spec = asked.resolved()
     gathered = with_lengths(gather(everything, asked))
     wanted = [metrics.canonical(name) for name in spec.metrics]
     if asked.metrics:
@@ -191,12 +229,13 @@ def _pareto(frame: pd.DataFrame, spec: PlotSpec, wanted: list[str]) -> list[Pane
         other_length = (", " + part["length"]).where(part["length"] != length, "")
         theirs = "published, " + part["platform"] + other_length
         group = part["cipher"].where(~part["related"], theirs)
-        part = part.assign(group=group, name=_names_on_fronts(part[~part["related"]], front))
+        names, key = name_points(part, frame)
+        part = part.assign(group=group, name=names)
         series = [
             Series(
                 name,
                 _points(own),
-                own["name"].astype(object).fillna("").tolist(),
+                own["name"].tolist(),
                 (),
                 bool(own["related"].any()),
                 _points(own[own["warned"]]),
@@ -207,21 +246,8 @@ def _pareto(frame: pd.DataFrame, spec: PlotSpec, wanted: list[str]) -> list[Pane
         if series:
             title = f"{scenario_title(scenario, length)} on {place}"
             axes = _axis(part, across), _axis(part, up)
-            panels.append(Panel(title, *axes, series, front, [across, up], list(part.index)))
+            panels.append(Panel(title, *axes, series, front, [across, up], list(part.index), key))
     return panels
-
-
-def _names_on_fronts(ours: pd.DataFrame, front: list[Point]) -> pd.Series[str]:
-    """Names for the variants on the front, then for those on their own cipher's front."""
-    own_fronts = [p for _, own in ours.groupby("cipher") for p in pareto_front(_points(own))]
-    worth = dict.fromkeys([*reversed(front), *sorted(own_fronts, key=lambda point: point[1])])
-    order = {point: place for place, point in enumerate(worth)}
-    named = ours.assign(order=[order.get(point, np.nan) for point in _points(ours)]).dropna(
-        subset="order"
-    )
-    named = named.sort_values(["order", "variant"]).drop_duplicates("order")
-    named = named.drop_duplicates("variant").head(MOST_NAMES)
-    return named["variant"].map(lambda name: name.split("/", 1)[-1])
 
 
 def _length(frame: pd.DataFrame, spec: PlotSpec, wanted: list[str]) -> list[Panel]:

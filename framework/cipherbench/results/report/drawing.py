@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import itertools
 import math
 import textwrap
 import warnings
@@ -16,10 +15,11 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
-from matplotlib.transforms import Bbox
 
-from cipherbench.results.report.charts import Chart, Panel
+from cipherbench.results.report.charts import Chart, Panel, Point
 from cipherbench.results.report.grid import WARNED, one_line
+from cipherbench.results.report.labelling import place_labels
+from cipherbench.results.ties import natural
 
 FORMATS = ("pdf", "svg", "png")
 COLORS = ("#000000", "#d55e00", "#0072b2", "#009e73", "#8e4585", "#7f7f7f", "#b8860b")
@@ -73,14 +73,18 @@ def figure(chart: Chart) -> Figure:
     columns = max(1, min(entries, int(width / (0.42 + 0.054 * max(12, *map(len, names))))))
     footnote = [
         line
-        for paragraph in (chart.footnote, *chart.remarks)
+        for paragraph in (() if spec.no_notes else (chart.footnote, *chart.remarks))
         for line in textwrap.wrap(one_line(paragraph), int(width * 21), break_on_hyphens=False)
     ]
-    height = 0.72 * spec.width
+    key = sorted({one_line(line) for panel in panels for line in panel.key}, key=_key_order)
+    key_columns = max(1, int(width / (0.1 + 0.046 * max(map(len, key), default=1))))
+    key_rows = math.ceil(len(key) / key_columns)
+    height = (0.95 if key else 0.72) * spec.width
     if spec.kind == "fom":
         height = 0.65 + 0.15 * max(len(panel.series[0].points) for panel in panels)
     legend_height = 0.145 * math.ceil(entries / columns) + 0.08
-    below = legend_height + 0.11 * len(footnote) + 0.04
+    key_top = 0.104 * key_rows + 0.11 * len(footnote) + 0.04 + 0.05 * bool(key)
+    below = legend_height + key_top
     total = height * down + below + 0.2 * bool(spec.title)
     made = Figure(figsize=(width, total))
     FigureCanvasAgg(made)
@@ -112,13 +116,20 @@ def figure(chart: Chart) -> Figure:
         columnspacing=1,
         handletextpad=0.4,
     )
+    for column in range(key_columns if key else 0):
+        lines = "\n".join(key[column * key_rows : (column + 1) * key_rows])
+        made.text(0.03 + 0.97 * column / key_columns, key_top / total, lines, va="top", fontsize=6)
     made.text(0.5, 0.04 / total, "\n".join(footnote), ha="center", va="bottom", fontsize=6)
     if any(panel.front for panel in panels):
         made.draw_without_rendering()
         made.set_layout_engine("none")
         for each, panel in zip(axes, panels, strict=True):
-            _name_points(each, panel)
+            place_labels(each, _labels(panel))
     return made
+
+
+def _key_order(line: str) -> tuple[Any, ...]:
+    return not line[0].isdigit(), natural(line)
 
 
 def _points(axes: Axes, panel: Panel, names: list[str], chart: Chart) -> dict[str, Any]:
@@ -208,44 +219,11 @@ def _bars(axes: Axes, panel: Panel, names: list[str]) -> dict[str, Any]:
     return handles
 
 
-def _name_points(axes: Axes, panel: Panel) -> None:
-    """Puts each name beside its point, where it covers the fewest points and no other name."""
-    points = [point for series in panel.series for point in series.points]
-    dots = axes.transData.transform(points)
-    front = axes.transData.transform_path(axes.lines[-1].get_path())
-    taken: list[Bbox] = []
-    spots = [
-        (dx * far, dy * far)
-        for far, (dx, dy) in itertools.product((3, 10, 19), ((-1, -1), (1, -1), (1, 1), (-1, 1)))
-    ]
+def _labels(panel: Panel) -> dict[Point, str]:
+    """Builds with the same figures share one label."""
+    names: dict[Point, list[str]] = {}
     for series in panel.series:
         for point, name in zip(series.points, series.names, strict=True):
-            if not name:
-                continue
-            tried = []
-            for order, (dx, dy) in enumerate(spots):
-                text = axes.annotate(
-                    one_line(name),
-                    point,
-                    (dx, dy),
-                    textcoords="offset points",
-                    ha="left" if dx > 0 else "right",
-                    va="bottom" if dy > 0 else "top",
-                    fontsize=6.5,
-                    zorder=4,
-                )
-                box = text.get_window_extent().padded(1.5)
-                outside = not all(axes.bbox.padded(4).contains(*corner) for corner in box.corners())
-                clashes = 100 * (outside + box.count_overlaps(taken))
-                clashes += 5 * (box.count_contains(dots) + front.intersects_bbox(box, filled=False))
-                tried.append((clashes + order, order, text, box))
-            _, order, best, box = min(tried)
-            taken.append(box)
-            for _, _, text, _ in tried:
-                if text is not best:
-                    text.remove()
-            if order >= 4:
-                leader = {"arrowstyle": "-", "linewidth": 0.4, "shrinkA": 0, "shrinkB": 2}
-                axes.annotate(
-                    "", point, spots[order], textcoords="offset points", arrowprops=leader
-                )
+            names.setdefault(point, []).append(one_line(name))
+    between = "," if panel.key else "\n"
+    return {point: between.join(sorted(set(each), key=natural)) for point, each in names.items()}

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
+
+from cipherbench.results.report.names import Names
 
 
 class Cell(NamedTuple):
@@ -13,6 +15,8 @@ class Cell(NamedTuple):
     value: float | None = None
     bold: bool = False
     mark: str = ""  # points to a note
+    cite: str = ""  # a BibTeX key, where there are no notes to point to
+    record: int | None = None  # the number of the result behind a figure, in a report
 
 
 class Note(NamedTuple):
@@ -20,6 +24,7 @@ class Note(NamedTuple):
     mark: str = ""
     cite: str = ""  # a BibTeX key
     essential: bool = False  # a format without footnotes says it on stderr
+    is_method: bool = False  # it says how a platform was measured, so a report has it once
 
 
 class Column(NamedTuple):
@@ -47,6 +52,9 @@ class Table:
     notes: Sequence[Note] = ()
     label: str = ""  # for LaTeX's \ref
     data: Callable[[], Sequence[dict[str, Any]]] = list  # makes the rows of JSON and CSV
+    caption: str = ""  # a whole sentence, which stands for the title in a paper
+    names: Names = field(default_factory=Names)
+    shows_notes: bool = True
 
     @property
     def rows(self) -> list[Sequence[Cell]]:
@@ -96,10 +104,17 @@ class Table:
         return replace(self, columns=columns, sections=[each for each in sections if each.rows])
 
 
-def number(value: float | None, decimals: int = 0, *, bold: bool = False, mark: str = "") -> Cell:
+def number(
+    value: float | None,
+    decimals: int = 0,
+    *,
+    bold: bool = False,
+    mark: str = "",
+    record: int | None = None,
+) -> Cell:
     if value is None:
         return MISSING
-    return Cell(f"{value:,.{decimals}f}", value, bold, mark)
+    return Cell(f"{value:,.{decimals}f}", value, bold, mark, record=record)
 
 
 def one_line(text: str) -> str:

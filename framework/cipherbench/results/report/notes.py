@@ -32,15 +32,16 @@ def method(frame: pd.DataFrame) -> list[Note]:
     inputs = sorted({row["provenance.inputs"] for row in good if row.get("provenance.inputs")})
     counts = " or ".join(f"{count:,}" for count in inputs)
     means = f"Times of schemes that draw randomness are means over {counts} inputs, and include it."
-    return [
-        *(Note(text) for text in _set_ups(good)),
-        *([Note(means)] if inputs else []),
+    texts = [
+        *_set_ups(good),
+        *([means] if inputs else []),
         *(
-            Note(f"{wording.listed(places, 20)}: {wording.sentence(text)}")
+            f"{wording.listed(places, 20)}: {wording.sentence(text)}"
             for text, places in accuracy.items()
             if text
         ),
     ]
+    return [Note(text, is_method=True) for text in texts]
 
 
 def citations(frame: pd.DataFrame, marks: Mapping[str, str]) -> list[Note]:
@@ -68,7 +69,7 @@ def failures(frame: pd.DataFrame) -> list[Note]:
     notes = [
         Note(
             f"Failed: {wording.cell_name(row)}: {row['status']}: "
-            + wording.first_line(row["reason"]),
+            + _without_bytes(wording.first_line(row["reason"], 1000)),
             essential=True,
         )
         for row in rows(failed.head(FAILURES_LISTED))
@@ -77,6 +78,14 @@ def failures(frame: pd.DataFrame) -> list[Note]:
         more = len(failed) - FAILURES_LISTED
         notes.append(remark(f"{more:,} more failed; `cipherbench report` lists them all."))
     return notes
+
+
+def _without_bytes(reason: str) -> str:
+    """Returns the reason up to the clause that quotes an output. The record has all of it."""
+    if dump := re.search(r"\b[0-9a-f]{12,}", reason):
+        clause = max(reason.rfind(sign, 0, dump.start()) for sign in (": ", ", ", "; "))
+        reason = reason[:clause] if clause > 0 else reason[: dump.start()] + "..."
+    return wording.first_line(reason, 120)
 
 
 def warnings(frame: pd.DataFrame, most: int = WARNINGS_LISTED) -> list[Note]:

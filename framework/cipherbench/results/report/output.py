@@ -9,6 +9,7 @@ from cipherbench.errors import CipherbenchError, unknown
 from cipherbench.outfile import write_files
 from cipherbench.results.analysis.frame import warn
 from cipherbench.results.analysis.load import holds_records
+from cipherbench.results.report.display import displayed
 from cipherbench.results.report.formats import data, latex, markup
 from cipherbench.results.report.formats.terminal import terminal
 from cipherbench.results.report.grid import Table, one_line
@@ -23,7 +24,9 @@ WRITERS: dict[str, Callable[[Sequence[Table]], str]] = {
     "json": data.json_lines,
 }
 FORMATS = (*WRITERS, "xlsx")
-WITHOUT_NOTES = ("csv", "json")
+DATA = ("csv", "json")
+WITHOUT_NOTES = (*DATA, "template")
+FOR_PAPERS = ("latex", "html")  # the others keep the names that commands take
 SUFFIXES = {
     **markup.BY_SUFFIX,
     **{".txt": "terminal", ".html": "html", ".csv": "csv", ".xlsx": "xlsx"},
@@ -42,11 +45,21 @@ def format_for(out: Path | None, format: str | None) -> str:
     return "terminal" if out is None else SUFFIXES[out.suffix.lower()]
 
 
+def for_format(tables: Sequence[Table], format: str) -> list[Table]:
+    """Returns the tables as the format shows them, and warns of essential notes that it lacks."""
+    bare = (table for table in tables if format in WITHOUT_NOTES or not table.shows_notes)
+    for text in dict.fromkeys(n.text for table in bare for n in table.notes if n.essential):
+        warn(one_line(text))
+    if format in DATA:
+        return list(tables)
+    return [
+        displayed(table, for_paper=format in FOR_PAPERS, cites=format == "latex")
+        for table in tables
+    ]
+
+
 def as_text(tables: Sequence[Table], format: str, template: Path | None = None) -> str:
-    if template or format in WITHOUT_NOTES:
-        essential = (note.text for table in tables for note in table.notes if note.essential)
-        for text in dict.fromkeys(essential):
-            warn(one_line(text))
+    tables = for_format(tables, "template" if template else format)
     if template:
         return markup.from_template(tables, template)
     if format == "xlsx":
@@ -60,9 +73,10 @@ def write_tables(
     tables: Sequence[Table], out: Path, format: str | None = None, template: Path | None = None
 ) -> None:
     format = "terminal" if template else format_for(out, format)
-    write_file(
-        out, data.workbook(tables) if format == "xlsx" else as_text(tables, format, template)
-    )
+    if format == "xlsx":
+        write_file(out, data.workbook(for_format(tables, format)))
+    else:
+        write_file(out, as_text(tables, format, template))
 
 
 def write_file(out: Path, content: str | bytes) -> None:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import base64
+import json
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -18,56 +19,65 @@ from cipherbench.results.analysis.frame import (
     CELL,
     ResultsWarning,
     labels,
-    natural,
     rows,
     warnings_of,
 )
 from cipherbench.results.analysis.lengths import with_lengths
 from cipherbench.results.analysis.places import with_places
 from cipherbench.results.analysis.versus_published import against_published
-from cipherbench.results.report import drawing, notes, wording
+from cipherbench.results.report import notes, wording
 from cipherbench.results.report.changes import standing_table
-from cipherbench.results.report.charts import Chart, NothingToPlot, build_chart
+from cipherbench.results.report.display import displayed, names_for
 from cipherbench.results.report.formats.markup import environment
 from cipherbench.results.report.grid import WARNED, Cell, Column, Note, Section, Table, number
+from cipherbench.results.report.leaders import leaders_table
+from cipherbench.results.report.names import Names
+from cipherbench.results.report.page_plots import Image, plots
 from cipherbench.results.report.ranking import ranking_table
-from cipherbench.results.report.spec import PlotSpec, TableSpec
+from cipherbench.results.report.spec import Presentation, TableSpec
 from cipherbench.results.report.tables import build_tables
+from cipherbench.results.ties import natural
 
 MOST_ROWS = 5000  # in the lists of cells and failures; a browser sorts that many at once
-MOST_PLOTS = 36
 
 
 @dataclass
 class Part:
     name: str
     tables: list[Table] = field(default_factory=list)
-    images: list[tuple[str, str]] = field(default_factory=list)  # description, data URI
+    images: list[Image] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)  # on what is left out
 
 
-def render_page(frame: pd.DataFrame, title: str, files: Sequence[Path]) -> str:
+def render_page(frame: pd.DataFrame, asked: Presentation, files: Sequence[Path]) -> str:
     """`files` are those that the results were read from."""
     if frame.empty:
         raise CipherbenchError("there is nothing to report: the results hold no record.")
+    frame = frame.assign(record=range(len(frame)))
     placed = with_lengths(with_places(frame))
     failed = placed[~placed["status"].isin(["ok", "unsupported"])]
-    tables = build_tables(TableSpec(), frame)
-    parts = [
-        Part("Results", tables),
+    names = names_for(frame, asked)
+    names.check_used([*frame["variant"], *frame["cipher"], *frame["platform"]])
+    images, left_out = plots(frame, names)
+    figures = [
+        Part("Fastest and smallest", leaders_table(placed)),
         _rankings(frame),
-        _plots(frame),
+        Part("Plots", [], images, left_out),
+        Part("Results", build_tables(TableSpec(), frame)),
         _related_work(frame, placed),
         Part("All cells", [_cells(placed[placed["status"] == "ok"])]),
-        Part("Provenance", [_provenance(placed), _files(frame, files)]),
     ]
+    _prepare(figures, names)
+    method = [names.in_text(note.text) for note in notes.method(placed)]
+    parts = [*figures, Part("Provenance", [_provenance(placed), _files(frame, files)], [], method)]
     unsupported = placed[placed["status"] == "unsupported"]
     tally = frame["status"].value_counts()
     return (
         environment("html")
         .get_template("page.html")
         .render(
-            title=title or "cipherbench results",
+            records=_records(frame, figures),
+            title=asked.title or "cipherbench results",
             version=__version__,
             tally=", ".join(f"{n:,} {status}" for status, n in tally.items()),
             cells=wording.count(len(frame), "cell"),
@@ -82,6 +92,27 @@ def render_page(frame: pd.DataFrame, title: str, files: Sequence[Path]) -> str:
             cell_name=wording.cell_name,
         )
     )
+
+
+def _prepare(parts: Sequence[Part], names: Names) -> None:
+    """Gives the tables their display names, and leaves each note that has no mark only once."""
+    seen: set[Note] = set()
+    for part in parts:
+        for index, table in enumerate(part.tables):
+            kept = [n for n in table.notes if not n.is_method and (n.mark or n not in seen)]
+            seen.update(kept)
+            part.tables[index] = displayed(replace(table, names=names, notes=kept), for_paper=True)
+
+
+def _records(frame: pd.DataFrame, parts: Sequence[Part]) -> dict[str, Any]:
+    """Returns the fields of each record that a figure links to, for record.js."""
+    cells = (cell for part in parts for table in part.tables for row in table.rows for cell in row)
+    linked = frame[frame["record"].isin({cell.record for cell in cells})].set_index("record")
+    split = json.loads(linked.to_json(orient="split", default_handler=str))
+    return {
+        "fields": split["columns"],
+        "rows": dict(zip(split["index"], split["data"], strict=True)),
+    }
 
 
 def _related_work(frame: pd.DataFrame, placed: pd.DataFrame) -> Part:
@@ -106,39 +137,6 @@ def _rankings(frame: pd.DataFrame) -> Part:
     return part
 
 
-def _plots(frame: pd.DataFrame) -> Part:
-    """Has each plot that the results allow, with an image for each panel so that they wrap."""
-    params = [str(name)[7:] for name in frame.columns if str(name).startswith("params.")]
-    specs = [PlotSpec(kind="fom")] if (frame["status"] == "ok").any() else []
-    for platform in sorted(frame["platform"].unique(), key=natural):
-        specs += [PlotSpec(kind=kind, platforms=[platform]) for kind in ("pareto", "length")]
-        specs += [PlotSpec(kind="parameter", parameter=p, platforms=[platform]) for p in params]
-    part = Part("Plots")
-    charts: list[Chart] = []
-    for spec in specs:
-        try:
-            with warnings.catch_warnings(action="ignore", category=ResultsWarning):
-                chart = build_chart(spec, frame)  # its footnote says what it leaves out
-        except NothingToPlot:
-            continue
-        except CipherbenchError as error:
-            where = "".join(f" for {name}" for name in spec.platforms)
-            part.remarks.append(f"No {spec.kind} plot{where}: {error}")
-        else:
-            charts += [replace(chart, panels=[panel]) for panel in chart.panels]
-    part.images = [_image(chart) for chart in charts[:MOST_PLOTS]]
-    if len(charts) > MOST_PLOTS:
-        part.remarks.append(f"These are the first {MOST_PLOTS} plots of {len(charts)}.")
-    return part
-
-
-def _image(chart: Chart) -> tuple[str, str]:
-    panel = chart.panels[0]
-    axes = " against ".join(filter(None, [panel.y_name, panel.x_name]))
-    data = base64.b64encode(drawing.draw(chart, "svg")).decode()
-    return f"{panel.title}: {axes}", f"data:image/svg+xml;base64,{data}"
-
-
 def _cells(good: pd.DataFrame) -> Table:
     shown = good.sort_values(CELL).head(MOST_ROWS)
     shown = shown.assign(
@@ -147,16 +145,17 @@ def _cells(good: pd.DataFrame) -> Table:
         unit=shown["clock"].map(metrics.unit),
         scenario=(shown["scenario"] + " " + shown["length"]).str.strip(),
         mark=(warnings_of(shown) != "").map({True: WARNED, False: ""}),
-        digest=labels(shown, "provenance.source_digest").str[:12],
     )
     before = {"name": "variant", "scenario": "scenario", "place": "platform", "flags": "flags"}
     figures = {"rom_bytes": "ROM", "ram_bytes": "RAM", "time": "time"}
-    after = {name: name for name in ("unit", "clock", "compiler", "description")}
-    after["digest"] = "sources"
+    after = {name: name for name in ("unit", "compiler")}
     headings = before | figures | after
     lines = [
-        [number(row[n], mark=row["mark"]) if n in figures else Cell(row[n]) for n in headings]
-        for row in rows(shown, [*headings, "mark"])
+        [
+            number(row[n], mark=row["mark"], record=row["record"]) if n in figures else Cell(row[n])
+            for n in headings
+        ]
+        for row in rows(shown, [*headings, "mark", "record"])
     ]
     cut = f" These are the first {MOST_ROWS:,} of {len(good):,}." if len(good) > MOST_ROWS else ""
     columns = [Column(heading, numeric=name in figures) for name, heading in headings.items()]
@@ -176,7 +175,6 @@ def _files(frame: pd.DataFrame, files: Sequence[Path]) -> Table:
 def _provenance(frame: pd.DataFrame) -> Table:
     fields = {
         "clock": "clock",
-        "provenance.accuracy": "accuracy",
         "provenance.warnings": "warnings",
         "compiler": "compilers",
         "flags": "flags",
@@ -194,7 +192,6 @@ def _provenance(frame: pd.DataFrame) -> Table:
         }
         times: Sequence[str] = sorted(filter(None, labels(part, "provenance.time").unique()))
         facts["time"] = " to ".join(dict.fromkeys([*times[:1], *times[-1:]]))
-        facts["to redo a cell"] = labels(part.head(1), "provenance.command").iloc[0]
         lines = [[Cell(words), Cell(text)] for words, text in facts.items() if text]
         sections.append(Section(str(place), lines))
     columns = [Column("what", numeric=False), Column("value", numeric=False)]

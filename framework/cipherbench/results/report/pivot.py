@@ -10,8 +10,15 @@ import pandas as pd
 
 from cipherbench.model.record import MASKING_TEST_TRACES
 from cipherbench.results.analysis import metrics
-from cipherbench.results.analysis.fom import FLAG_ORDER
-from cipherbench.results.analysis.frame import LENGTHS, Row, labels, ranks, rows, warnings_of
+from cipherbench.results.analysis.frame import (
+    LENGTHS,
+    Row,
+    labels,
+    ranks,
+    rows,
+    tie_ranks,
+    warnings_of,
+)
 from cipherbench.results.analysis.lengths import one_block_remarks
 from cipherbench.results.report import notes, wording
 from cipherbench.results.report.grid import (
@@ -109,12 +116,11 @@ def _choose(long: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     long = long.assign(
         standing=standing,
         is_outdated=long["outdated"] != "",
-        by_flags=ranks(long["flags"], FLAG_ORDER),
-        by_name=ranks(long["variant"]),
+        tie=tie_ranks(long),
         some_failed=(standing == 1).groupby([long["row"], long["column"]]).transform("any"),
     )
     figures = [f"value:{name}" for name in layout.metrics]
-    order = ["standing", "is_outdated", *figures, "by_flags", "by_name"]
+    order = ["standing", "is_outdated", *figures, "tie"]
     keys = long[[*dict.fromkeys(order), "row", "column"]]
     best = keys.sort_values(order, kind="stable").drop_duplicates(["row", "column"])
     attempted = (best["standing"] < 2).groupby(best["row"]).transform("any")
@@ -215,14 +221,25 @@ def _figures(part: pd.DataFrame, name: str, *, first: bool) -> list[Cell]:
     style = f",.{decimals}f"
     marks = part["mark"] if first else pd.Series("", index=part.index, dtype=object)
     marks = marks.mask(part["warnings"] != "", marks + WARNED)
-    each = (values, part[f"best:{name}"], marks, part["standing"])
+    records = part.get("record", pd.Series(index=part.index)).astype(object)
+    each = (
+        values,
+        part[f"best:{name}"],
+        marks,
+        part["standing"],
+        records.where(records.notna(), None),
+    )
     return [
         FAILED
         if standing == 1 and first
         else MISSING
         if value != value
-        else Cell(format(value, style), value, best, mark)
-        for value, best, mark, standing in zip(*(series.tolist() for series in each), strict=True)
+        else Cell(
+            format(value, style), value, best, mark, record=None if record is None else int(record)
+        )
+        for value, best, mark, standing, record in zip(
+            *(series.tolist() for series in each), strict=True
+        )
     ]
 
 

@@ -8,8 +8,10 @@ from typing import Any
 
 from cipherbench.results.analysis import metrics
 from cipherbench.results.analysis.fom import WEIGHTS, Ranking
+from cipherbench.results.analysis.frame import rows
 from cipherbench.results.phrases import scenario_title
 from cipherbench.results.report import notes, wording
+from cipherbench.results.report.captions import simulation_remark
 from cipherbench.results.report.grid import (
     MISSING,
     WARNED,
@@ -40,6 +42,14 @@ def ranking_table(ranking: Ranking) -> Table:
         group = (Cell(place),)
         columns.append(Column("variant", group, numeric=False))
         columns += [Column(name, group) for name in ("ROM", "RAM", wording.UNITS[units[place]])]
+    numbered = (
+        rows(ranking.chosen, ["place", "variant", "record"]) if "record" in ranking.chosen else []
+    )
+    records = {
+        (row["place"], row["variant"]): int(row["record"])
+        for row in numbered
+        if row["record"] is not None
+    }
     sections: dict[str, list[list[Cell]]] = {}
     among_published = any(entry["source"] for entry in ranking.entries)
     for entry, name in zip(ranking.entries, names, strict=True):
@@ -51,7 +61,11 @@ def ranking_table(ranking: Ranking) -> Table:
         ]
         for place in ranking.places:
             choice = entry["platforms"].get(place)
-            row += _choice(entry, choice, units[place]) if choice else [MISSING] * 4
+            row += (
+                _choice(entry, choice, units[place], records.get((place, choice["variant"])))
+                if choice
+                else [MISSING] * 4
+            )
         title = "Not ranked: missing on a platform" if entry["missing"] else ""
         sections.setdefault(title, []).append(row)
     footnotes = [
@@ -66,13 +80,15 @@ def ranking_table(ranking: Ranking) -> Table:
     return Table(
         f"Figure of merit: {work}, {TITLES[ranking.kind]}",
         columns,
-        [Section(title, rows) for title, rows in sections.items()],
+        [Section(title, lines) for title, lines in sections.items()],
         stub=3,
         notes=footnotes,
         label="-".join(
             ["tab:fom", ranking.scenario, *re.findall(r"\w+", ranking.length), ranking.kind]
         ),
         data=lambda: ranking.entries,
+        caption=f"Ciphers by FELICS's figure of merit ({TITLES[ranking.kind]}) in the scenario "
+        f"{work}. Lower is better.{simulation_remark(ranking.chosen)}",
     )
 
 
@@ -93,13 +109,18 @@ def cipher_names(ranking: Ranking) -> list[str]:
     ]
 
 
-def _choice(entry: dict[str, Any], choice: dict[str, Any], unit: str) -> list[Cell]:
+def _choice(
+    entry: dict[str, Any], choice: dict[str, Any], unit: str, record: int | None
+) -> list[Cell]:
     variant = choice["variant"].removeprefix(f"{entry['cipher']}/")
     variant = variant.rpartition(f"_{entry['block_bits']}_{entry['key_bits']}_")[2]
     mark = WARNED * bool(choice["warnings"])
     return [
         Cell(" ".join(filter(None, [variant, choice["params"], choice["flags"]]))),
-        *(number(choice[name], mark=mark) for name in ("rom_bytes", "ram_bytes", unit)),
+        *(
+            number(choice[name], mark=mark, record=record)
+            for name in ("rom_bytes", "ram_bytes", unit)
+        ),
     ]
 
 

@@ -92,6 +92,7 @@ def render_plot(spec: PlotSpec, results: Results, format: str) -> bytes:
     from cipherbench.results.report import drawing
 
     chart = build_chart(spec, results)
-    for remark in chart.remarks:
+    for_caption = [f"For the caption: {chart.footnote}"] if spec.no_notes else []
+    for remark in (*for_caption, *chart.remarks):
         warn(remark)
     return drawing.draw(chart, format)

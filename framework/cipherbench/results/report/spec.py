@@ -15,11 +15,18 @@ from cipherbench.textfile import read_toml
 PRESETS = Path(__file__).with_name("presets.toml")
 
 
-class Request(Strict):
+class Presentation(Strict):
+    """How any table or plot is shown."""
+
+    title: str | None = None
+    names: dict[str, str] = Field(default_factory=dict)  # display names, by the names in records
+    no_notes: bool = False
+
+
+class Request(Presentation):
     """What tables and plots share. A field that is set overrides the preset's."""
 
     preset: str | None = None
-    title: str | None = None
     variants: list[str] = Field(default_factory=list)  # globs over variants and ciphers
     scenarios: list[str] = Field(default_factory=list)
     platforms: list[str] = Field(default_factory=list)

@@ -21,6 +21,7 @@ from cipherbench.results.report.grid import (
     Table,
     number,
 )
+from cipherbench.results.ties import tie_key
 
 Plain = Mapping[str, Any]
 
@@ -67,7 +68,7 @@ def _table(scenario: str, platform: str, records: list[Plain], brief: bool) -> T
     if brief:
         fastest: dict[str, Plain] = {}
         for record in sorted(
-            records, key=lambda r: (_total(r) is None, _total(r) or 0, r["flags"])
+            records, key=lambda r: (_total(r) is None, _total(r) or 0, tie_key(r))
         ):
             fastest.setdefault(name(record), record)
         records = list(fastest.values())

@@ -17,6 +17,8 @@ from cipherbench.results.analysis.load import Results, read_results
 from cipherbench.results.analysis.places import with_places
 from cipherbench.results.analysis.selection import in_order, scenario_names
 from cipherbench.results.report import notes
+from cipherbench.results.report.captions import caption, simulation_remark
+from cipherbench.results.report.display import presented
 from cipherbench.results.report.gather import gather
 from cipherbench.results.report.grid import Note, Table
 from cipherbench.results.report.pivot import Layout, pivot
@@ -27,6 +29,7 @@ CARRIED = [
     *notes.SET_UP,
     *("variant", "cipher", "params", "scenario", "platform", "settings", "status", "reason"),
     *("related", "note", "source_table", "length", *LENGTHS, "provenance.warnings", "outdated"),
+    "record",
 ]
 
 
@@ -62,24 +65,29 @@ def build_tables(spec: TableSpec, results: Results) -> list[Table]:
             long[f"order:{field}"] = _order(long, field, full)
         if "phase" not in down + columns and long["phase"].nunique() == 1:
             names += [phase for phase in long["phase"].unique() if phase != metrics.TOTAL]
-        title = ", ".join(names)
+        title = ", ".join(dict.fromkeys(names))
         if full.title:  # which need not repeat what the request fixes
             fixed = [each[0] for each in (full.scenarios, full.phases) if len(each) == 1]
             title = f"{full.title} ({', '.join(n for n in names if n not in fixed)})"
-        label = "-".join([full.label or f"tab:{full.preset or 'results'}", *names])
+        label = "-".join([full.label or f"tab:{full.preset or 'results'}", *dict.fromkeys(names)])
         layout = Layout(down, columns, shown, full.best_of, list(map(Note, full.notes)))
         table, cells = pivot(
             long, layout, title.removesuffix(" ()") or "Results", _latex_label(label)
         )
         _account(lines, part, phases, shown, long, cells)
-        tables.append(replace(table, notes=[*table.notes, *_left_out(part.drop(long["result"]))]))
+        sentence = caption(cells, shown)
+        if full.title:  # the user's own stands as it is, and a preset's says what is simulated
+            sentence = "" if spec.title else f"{table.title}.{simulation_remark(cells)}"
+        left_out = _left_out(part.drop(long["result"]))
+        tables.append(replace(table, notes=[*table.notes, *left_out], caption=sentence))
     lines.warn(asked_for, "it has none of the table's figures")
     if not tables:
         held = ", ".join(phase_names(frame))
         raise CipherbenchError(f"no result has the phases asked for. They have {held or 'none'}.")
     if len(tables) == 1 and full.label:
         tables = [replace(tables[0], label=_latex_label(full.label))]
-    return [*tables[:-1], replace(tables[-1], notes=[*tables[-1].notes, *on_empty_tables])]
+    tables[-1] = replace(tables[-1], notes=[*tables[-1].notes, *on_empty_tables])
+    return presented(tables, frame, full)
 
 
 def _left_out(absent: pd.DataFrame) -> list[Note]:

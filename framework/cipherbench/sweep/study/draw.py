@@ -14,9 +14,11 @@ from cipherbench.results.analysis.frame import warn
 from cipherbench.results.analysis.jsonl import read_last_records
 from cipherbench.results.analysis.selection import select
 from cipherbench.results.report import output
+from cipherbench.results.report.display import presented, titled
 from cipherbench.results.report.grid import Table
 from cipherbench.results.report.ranking import ranking_table
 from cipherbench.results.report.render import render_plot
+from cipherbench.results.report.spec import Presentation
 from cipherbench.results.report.tables import build_tables
 from cipherbench.sweep.runfile import cell_key
 from cipherbench.sweep.study.file import Study
@@ -33,7 +35,10 @@ def tables_of(study: Study, frame: pd.DataFrame) -> Iterator[tuple[str, list[Tab
     for each in study.rankings:
         chosen = select(frame, scenarios=[each.scenario], platforms=each.platforms)
         rankings = rank(chosen, each.scenario, each.ranking, None, each.platforms)
-        yield each.name, [ranking_table(ranking) for ranking in rankings]
+        yield (
+            each.name,
+            presented(titled([*map(ranking_table, rankings)], each.title), chosen, each),
+        )
 
 
 def draw(study: Study, records: Path, cell_keys: Set[str], folder: Path) -> list[Table]:
@@ -63,7 +68,9 @@ def draw(study: Study, records: Path, cell_keys: Set[str], folder: Path) -> list
         if study.report:
             from cipherbench.results.report.page import render_page  # which imports matplotlib
 
-            files[folder / REPORT] = render_page(frame, study.description, [records])
+            files[folder / REPORT] = render_page(
+                frame, Presentation(title=study.description), [records]
+            )
     except CipherbenchError:
         remove_drawings(study, folder)
         raise

@@ -11,7 +11,7 @@ from pydantic import Field
 from cipherbench import limits
 from cipherbench.errors import CipherbenchError
 from cipherbench.model.record import Setting
-from cipherbench.results.report.spec import PlotSpec, TableSpec
+from cipherbench.results.report.spec import PlotSpec, Presentation, TableSpec
 from cipherbench.schema import Strict, validate
 from cipherbench.sweep.plan import Plan, Request
 from cipherbench.sweep.values import parse_values
@@ -49,7 +49,7 @@ class StudyPlot(PlotSpec):
         return PlotSpec(**self.model_dump(exclude_unset=True, exclude={"name"}))
 
 
-class StudyRanking(Strict):
+class StudyRanking(Presentation):
     name: FileName
     scenario: str
     platforms: list[str] = Field(default_factory=list)

@@ -17,13 +17,14 @@ from cipherbench.results.analysis.felics_csv import (
     PHASES,
     SCENARIOS,
 )
-from cipherbench.results.analysis.frame import Row, natural, rows, warn, warnings_of
+from cipherbench.results.analysis.frame import Row, rows, warn, warnings_of
 from cipherbench.results.analysis.latest import without_outdated
 from cipherbench.results.analysis.places import with_places
 from cipherbench.results.report import notes
 from cipherbench.results.report.formats.data import inert
 from cipherbench.results.report.grid import one_line
 from cipherbench.results.report.wording import count
+from cipherbench.results.ties import natural
 
 # The two rows above the headings: a title for the column at each position.
 FOUR_TITLES = ({6: "Code Size", 11: "RAM", 21: "Execution Time"}, {11: "Stack", 15: "Data"})

@@ -8,12 +8,18 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from cipherbench.results.analysis.published import references
 from cipherbench.results.report.grid import MISSING, Cell, Note, Section, Table, one_line
+from cipherbench.results.report.wording import sentence
 
 PREAMBLE = "% Needs \\usepackage{booktabs,graphicx}. The \\cite keys are in sources.bib.\n"
-PANEL_CHARACTERS = 145  # across, gaps included; on a narrow page, that is type of about 5 pt
-FLOAT_ROWS = 42
-FLOAT_LINES = 51  # with headings and notes
+#: Widths are in points, as estimated for the 7-point type that LNCS has as \scriptsize.
+PAGE_WIDTH = 345  # of LNCS, the narrowest of the usual classes
+COLUMN_WIDTH = 245  # of IEEE's two
+FOOTNOTESIZE = 1.17  # how much wider the next size is
+GAP = 8
+FLOAT_LINES = 46  # with the caption, headings and notes
+MOST_NOTE_LINES = 28  # more than these follow the floats, as ordinary text
 NOTE_CHARACTERS = 100  # of notes that are as high as a row, on a narrow page
 SPECIAL = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -57,66 +63,109 @@ def latex(tables: Sequence[Table]) -> str:
 
 
 def _floats(table: Table) -> Iterator[str]:
-    rows = table.rows
-    widths = [
-        2 + max([len(column.name), *(len(row[index].text) for row in rows)])
-        for index, column in enumerate(table.columns)
-    ]
-    start = 0
-    for cell, span in (table.headings() or [[]])[-1]:
-        widths[start] += max(0, len(cell.text) + 2 - sum(widths[start : start + span]))
-        start += span
-    cuts = [list(table.panels(widths, limit)) for limit in range(PANEL_CHARACTERS, 80, -10)]
-    panels = min(reversed(cuts), key=len)  # as few as fit, and about equally wide
-    blocks = [
-        (len(piece.rows) + len(piece.headings()) + len(piece.sections) + 2, _tabular(piece))
-        for panel in panels
-        for piece in _pieces(panel)
-    ]
-    letters = [note for note in table.notes if note.mark and not note.mark.isdigit()]
-    for notes in filter(None, [letters, *([note] for note in table.notes if note not in letters)]):
-        lines = math.ceil(sum(len(note.text) + 4 for note in notes) / NOTE_CHARACTERS)
-        body = "\\quad ".join(map(_note, notes))
-        blocks.append((lines, f"{{\\scriptsize\\raggedright {body}\\par}}"))
-    floats: list[list[str]] = [[]]
-    used = 0
-    for lines, block in blocks:
-        if floats[-1] and used + lines > FLOAT_LINES:
-            floats.append([])
-            used = 0
-        floats[-1].append(block)
-        used += lines
-    for index, content in enumerate(floats):
+    """Yields the floats of a table. Its panels share one size of type, and its notes are in the
+    last float, under the last rows."""
+    panels = list(table.panels(_widths(table), PAGE_WIDTH))
+    widest = max(sum(_widths(panel)) for panel in panels)
+    size = "footnotesize" if widest * FOOTNOTESIZE <= PAGE_WIDTH else "scriptsize"
+    scale = min(1, PAGE_WIDTH / widest)
+    notes, note_lines = _notes(table.notes)
+    follow = note_lines > MOST_NOTE_LINES
+    floats = _pages(panels, 0 if follow else note_lines)
+    environment = "table" if widest <= COLUMN_WIDTH and len(floats) == 1 else "table*"
+    for index, pieces in enumerate(floats):
         caption = f"\\caption{{{text(table.title)}}}\\label{{{table.label}}}"
         if index:
-            caption = f"\\addtocounter{{table}}{{-1}}\\caption[]{{{text(table.title)}, continued}}"
+            caption = "\\addtocounter{table}{-1}\\caption[]{Continued.}"
         yield "\n".join(
             [
-                "\\begin{table*}[tp]",
+                f"\\begin{{{environment}}}[tp]",
                 caption,
-                "\\centering\\footnotesize\\setlength{\\tabcolsep}{4pt}",
+                f"\\centering\\{size}\\setlength{{\\tabcolsep}}{{{GAP // 2}pt}}",
                 "\\providecommand{\\resizebox}[3]{#3}",
-                *content,
-                "\\end{table*}\n",
+                *(_tabular(piece, scale) for piece in pieces),
+                *(notes if pieces is floats[-1] and not follow else ()),
+                f"\\end{{{environment}}}\n",
             ]
         )
+    if follow:
+        yield "\n".join([f"\\noindent Notes to Table~\\ref{{{table.label}}}:\\par", *notes, ""])
 
 
-def _pieces(table: Table) -> Iterator[Table]:
-    """The table cut between rows, into pieces of about the same length."""
-    rows = [(section.title, row) for section in table.sections for row in section.rows]
-    size = math.ceil(len(rows) / math.ceil(len(rows) / FLOAT_ROWS)) if rows else 1
-    for start in range(0, len(rows), size):
-        sections: dict[str, list[Sequence[Cell]]] = {}
-        for title, row in rows[start : start + size]:
-            sections.setdefault(title, []).append(row)
-        yield replace(table, sections=[Section(*each) for each in sections.items()])
+def _text_width(plain: str) -> float:
+    return sum(
+        2.5
+        if letter in " ,.:;()[]-iljftI"
+        else 6.0
+        if letter.isupper() or letter in "mw+="
+        else 4.0
+        for letter in plain
+    )
 
 
-def _tabular(table: Table) -> str:
+def _cell_width(cell: Cell) -> float:
+    label_mark = cell.mark if cell.value is None else ""
+    return _text_width(cell.text + label_mark + " [00]" * bool(cell.cite)) * (
+        1.13 if cell.bold else 1
+    )
+
+
+def _widths(table: Table) -> list[float]:
+    rows = table.rows
+    widths = [
+        GAP + max([_text_width(column.name), *(_cell_width(row[index]) for row in rows)])
+        for index, column in enumerate(table.columns)
+    ]
+    for heading in reversed(table.headings()):
+        start = 0
+        for cell, span in heading:
+            widths[start] += max(0, _cell_width(cell) + GAP - sum(widths[start : start + span]))
+            start += span
+    return widths
+
+
+def _notes(notes: Sequence[Note]) -> tuple[list[str], int]:
+    """Returns the notes' paragraphs, and about how many lines they take."""
+    letters = [note for note in notes if note.mark.isalpha()]
+    groups = [*filter(None, [letters, *([note] for note in notes if note not in letters)])]
+    bodies = ["\\quad ".join(map(_note, group)) for group in groups]
+    lines = sum(math.ceil(len(body) / NOTE_CHARACTERS) for body in bodies)
+    return [f"{{\\scriptsize\\raggedright {body}\\par}}" for body in bodies], lines
+
+
+def _pages(panels: Sequence[Table], note_lines: int) -> list[list[Table]]:
+    """Returns the pieces of each float. A panel is cut between rows only if it is too long."""
+    pages: list[list[Table]] = [[]]
+    used = 0
+    for panel in panels:
+        extra = len(panel.headings()) + len(panel.sections) + 2
+        below = note_lines if panel is panels[-1] else 0
+        rows = [(section.title, row) for section in panel.sections for row in section.rows]
+        count = math.ceil((len(rows) + below) / (FLOAT_LINES - extra)) or 1
+        size = math.ceil((len(rows) + below) / count) or 1
+        if len(rows) > 1:  # the notes need a row above them
+            size = min(size, len(rows) - 1) if count > 1 else size
+        starts = range(0, len(rows), size)
+        for start in starts:
+            piece = rows[start : start + size]
+            lines = len(piece) + extra + (below if start == starts[-1] else 0)
+            if pages[-1] and used + lines > FLOAT_LINES:
+                pages.append([])
+                used = 0
+            sections: dict[str, list[Sequence[Cell]]] = {}
+            for title, row in piece:
+                sections.setdefault(title, []).append(row)
+            pages[-1].append(replace(panel, sections=[Section(*each) for each in sections.items()]))
+            used += lines
+    return pages
+
+
+def _tabular(table: Table, scale: float) -> str:
+    """`scale` is below 1 if a panel cannot be cut to fit. The line's width is a last limit."""
+    width = "\\width" if scale == 1 else f"{scale:.2f}\\width"
     alignment = "".join("r" if column.numeric else "l" for column in table.columns)
     lines = [
-        "\\smallskip\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%",
+        f"\\smallskip\\resizebox{{\\ifdim{width}>\\linewidth\\linewidth\\else{width}\\fi}}{{!}}{{%",
         f"\\begin{{tabular}}{{{alignment}}}",
         "\\toprule",
     ]
@@ -143,11 +192,14 @@ def _cell(cell: Cell) -> str:
         return "--"
     body = f"\\textbf{{{text(cell.text)}}}" if cell.bold else text(cell.text)
     mark = f"\\textsuperscript{{{cell.mark}}}" if cell.mark else ""
+    body += f"~\\cite{{{cell.cite}}}" if cell.cite else ""
     return body + (f"\\rlap{{{mark}}}" if mark and cell.value is not None else mark)
 
 
 def _note(note: Note) -> str:
     mark = f"\\textsuperscript{{{note.mark}}}\\," if note.mark else ""
     cite = f"\\cite{{{note.cite}}} " if note.cite else ""
-    body = re.sub(r"(?<=\S{12})/(?=\w)", r"/\\allowbreak{}", text(note.text))
+    # The bibliography has the reference of a source that ships.
+    plain = note.text.replace(sentence(references().get(note.cite, "")), "").replace("  ", " ")
+    body = re.sub(r"(?<=\S{12})/(?=\w)", r"/\\allowbreak{}", text(plain))
     return mark + cite + body

@@ -9,13 +9,14 @@ import pandas as pd
 
 from cipherbench.errors import CipherbenchError
 from cipherbench.results.analysis import metrics, pqm4_csv
-from cipherbench.results.analysis.frame import natural, rows, warn, warnings_of
+from cipherbench.results.analysis.frame import rows, warn, warnings_of
 from cipherbench.results.analysis.latest import without_outdated
 from cipherbench.results.analysis.places import with_places
 from cipherbench.results.report import notes
 from cipherbench.results.report.formats.data import inert
 from cipherbench.results.report.grid import one_line
 from cipherbench.results.report.wording import count
+from cipherbench.results.ties import natural
 
 _WIDTH = 11
 

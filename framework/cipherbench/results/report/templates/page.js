@@ -28,18 +28,21 @@ for (const heading of document.querySelectorAll('th[scope="col"]')) {
   heading.addEventListener("click", () => sortBy(heading));
 }
 
+// A name matches as it is shown and as it is typed: "AES-128 (ttable)" and "aes-128/ttable".
+const words = (text) => text.toLowerCase().split(/[\s()/_]+/);
+
 const searchable = [...document.querySelectorAll("tbody tr:not(.section), .filtered")]
   .filter((element) => !element.closest("#provenance"))
   .map((element) => {
     const parts = element.cells ? [...element.cells] : [element];
-    return [element, parts.map((part) => part.textContent).join(" ").toLowerCase()];
+    return [element, words(parts.map((part) => part.textContent).join(" ")).join(" ")];
   });
 
 const filter = document.getElementById("filter");
 filter.hidden = false;
 filter.addEventListener("input", () => {
-  const words = filter.value.toLowerCase().split(/\s+/);
+  const wanted = words(filter.value);
   for (const [element, text] of searchable) {
-    element.hidden = !words.every((word) => text.includes(word));
+    element.hidden = !wanted.every((word) => text.includes(word));
   }
 });
