@@ -13,12 +13,17 @@ PACKAGE = Path(__file__).parent
 
 @functools.cache
 def bundled(name: str) -> Path:
-    """Returns the path of a bundled folder: `ciphers`, `scenarios`, `platforms` or `published`."""
+    """Returns the path of a bundled folder, such as `ciphers`, `published` or `docs`."""
     installed = PACKAGE / "data" / name
     if installed.is_dir():
         return installed
     checkout = PACKAGE.parents[1]
     return checkout / "results" / name if name == "published" else checkout / name
+
+
+def manual_page(name: str) -> Path:
+    """Returns where a page of the manual is on this machine."""
+    return bundled("docs") / f"{name}.md"
 
 
 def cache_folder() -> Path:

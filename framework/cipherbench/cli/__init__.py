@@ -13,6 +13,7 @@ from typing import Annotated
 import typer
 
 from cipherbench import __version__
+from cipherbench.cli.help import Command
 from cipherbench.errors import CipherbenchError
 
 #: Each is a module here with a function `command`, or a Typer `app` of subcommands.
@@ -54,18 +55,20 @@ def _options(
 def build_app() -> typer.Typer:
     app = typer.Typer(
         callback=_options,
+        epilog="To begin, try `cipherbench run aes-128/ttable`, and then `cipherbench table`. "
+        "Each command's --help has examples.",
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
-        context_settings={"help_option_names": ["-h", "--help"]},
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     for name in COMMANDS:
         module = importlib.import_module(f"{__name__}.{name}")
         if hasattr(module, "app"):
             app.add_typer(module.app, name=name)
         else:
-            app.command(name)(module.command)
+            app.command(name, cls=Command)(module.command)
     return app
 
 

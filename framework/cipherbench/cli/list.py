@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Iterator
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from fnmatch import fnmatch
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from cipherbench.cli import options
 from cipherbench.cli.options import Format
+from cipherbench.errors import unknown
 
 if TYPE_CHECKING:
     from cipherbench.catalog.catalog import Catalog
@@ -23,7 +26,13 @@ class Listed(StrEnum):
 
 
 def command(
-    kind: Annotated[Listed | None, typer.Argument(help="Default: all four.")] = None,
+    kind: Annotated[Listed | None, typer.Argument(help="Default: the names of all four.")] = None,
+    patterns: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="NAME", help="Only these, or these ciphers' variants; a glob will do."
+        ),
+    ] = None,
     output: options.OutputFormat = Format.terminal,
 ) -> None:
     """Show the variants, ciphers, scenarios and platforms that exist."""
@@ -31,11 +40,67 @@ def command(
     from cipherbench.cli.listing import print_rows
 
     catalog = Catalog()
+    if kind is None and output == Format.terminal:
+        _print_names(catalog)
+        return
     for each in [kind] if kind else Listed:
-        print_rows(each.capitalize(), list(_rows(catalog, each)), output)
+        rows = _named(list(_rows(catalog, each)), patterns or [], each)
+        if each == Listed.variants and output == Format.terminal:
+            _print_variants(rows, in_full=bool(patterns))
+        else:
+            print_rows(each.capitalize(), rows, output)
 
 
-def _rows(catalog: Catalog, listed: Listed) -> Iterator[dict[str, object]]:
+def _named(rows: list[dict[str, Any]], patterns: list[str], listed: Listed) -> list[dict[str, Any]]:
+    def matches(name: str, pattern: str) -> bool:
+        return any(fnmatch(each, pattern) for each in (name, name.partition("/")[0]))
+
+    names = [row["name"] for row in rows]
+    for pattern in patterns:
+        if not any(matches(name, pattern) for name in names):
+            raise unknown(listed.removesuffix("s"), pattern, names)
+    return [row for row in rows if any(matches(row["name"], each) for each in patterns or ["*"])]
+
+
+def _print_names(catalog: Catalog) -> None:
+    from cipherbench.cli.progress import print_prose
+
+    variants = catalog.select([])
+    kinds = sorted({variant.cipher.kind.name for variant in variants})
+    groups = {
+        f"Variants of the kind {kind}": [v.name for v in variants if v.cipher.kind.name == kind]
+        for kind in kinds
+    }
+    groups["Scenarios"] = [scenario.name for scenario in catalog.scenarios()]
+    groups["Platforms"] = list(catalog.platform_names())
+    print(
+        f"{len(catalog.cipher_folders)} ciphers in {len(variants)} variants, "
+        f"{len(groups['Scenarios'])} scenarios and {len(groups['Platforms'])} platforms.\n"
+    )
+    for title, names in groups.items():
+        print_prose(f"{title}: {'  '.join(names)}")
+    print("\nFor details: cipherbench list variants|ciphers|scenarios|platforms [NAME]")
+
+
+def _print_variants(rows: list[dict[str, Any]], *, in_full: bool) -> None:
+    from cipherbench.cli.progress import print_prose
+
+    width = max(len(row["name"]) for row in rows)
+    for row in rows:
+        if not in_full:
+            room = max(20, options.WIDTH - width - 2)
+            print(f"{row['name']:<{width}}  {textwrap.shorten(row['description'], room)}".rstrip())
+            continue
+        facts = {**row, "params": [f"{name}={values}" for name, values in row["params"].items()]}
+        print_prose(f"{row['name']}: {row['description']}")
+        for name in ("claims", "requires", "params"):
+            if facts[name]:
+                print_prose(f"{name}: {', '.join(facts[name])}", "    ")
+    if not in_full:
+        print("\nFor claims, requirements and parameters: cipherbench list variants NAME")
+
+
+def _rows(catalog: Catalog, listed: Listed) -> Iterator[dict[str, Any]]:
     if listed == Listed.variants:
         for variant in catalog.select([]):
             yield {

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import json
-import sys
+import shutil
 from collections.abc import Mapping, Sequence
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from cipherbench.cli.options import Format
+from cipherbench.cli.options import WIDTH, Format
 
 
 def print_rows(title: str, rows: Sequence[Mapping[str, object]], output: Format) -> None:
@@ -24,7 +24,7 @@ def print_rows(title: str, rows: Sequence[Mapping[str, object]], output: Format)
         table.add_column(name.replace("_", " "), no_wrap=position == 0, overflow="fold")
     for row in rows:
         table.add_row(*(_text(row[name]) for name in columns))
-    width = None if sys.stdout.isatty() else 1000
+    width = shutil.get_terminal_size((WIDTH, 0)).columns
     console = Console(markup=False, highlight=False, emoji=False, width=width)
     with console.capture() as capture:
         console.print(table)

@@ -10,6 +10,8 @@ import typer
 
 from cipherbench.errors import CipherbenchError
 
+WIDTH = 100  # of output that goes to no terminal
+
 
 class Format(StrEnum):
     terminal = "terminal"

@@ -43,7 +43,7 @@ def command(
     output: options.OutputFormat = Format.terminal,
 ) -> None:
     """Show where the cycles go: by cause, function, source line and instruction."""
-    from cipherbench.cli.progress import exit_for, label, print_warnings
+    from cipherbench.cli.progress import exit_for, label, print_prose, print_warnings
     from cipherbench.cli.request import request_from
     from cipherbench.experiments.profile.collect import collect
     from cipherbench.experiments.profile.rows import break_down
@@ -86,13 +86,14 @@ def command(
             if output == Format.json:
                 _print_json(record, phase.name, phase.reported_cycles, breakdown, listing)
                 continue
-            print(
+            print_prose(
                 f"{label(record)}, {phase.name}: {phase.reported_cycles:,} cycles "
-                f"({breakdown.total.cycles:,} before an empty phase is taken off)\n"
+                f"({breakdown.total.cycles:,} before an empty phase is taken off)"
             )
-            print(*map(str.rstrip, describe(breakdown, top, listing)), "", sep="\n")
+            print("", *map(str.rstrip, describe(breakdown, top, listing)), "", sep="\n")
         if output == Format.terminal:
-            print(f"Simulated. {cell.build.platform.accuracy}\n")
+            print_prose(f"Simulated. {cell.build.platform.accuracy}")
+            print()
     for name in set(phases or ()) - seen if seen else ():
         raise unknown("phase", name, seen)
     raise exit_for(statuses, None)

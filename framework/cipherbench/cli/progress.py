@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import shutil
 import sys
 import textwrap
 from collections import Counter
@@ -13,6 +14,7 @@ import typer
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
+from cipherbench.cli.options import WIDTH
 from cipherbench.model.record import NO_SCENARIO, Record, effective_status
 
 #: What each check tests, and the command that repeats it.
@@ -62,7 +64,7 @@ def interruptible(records: Path) -> Iterator[None]:
 
 
 def follow(records: Iterable[Record], total: int, statuses: Counter[str]) -> Iterator[Record]:
-    """Yields the records, counts them in `statuses`, and prints failures and warnings at once.
+    """Yields the records, counts them in `statuses`, and prints each new failure or warning.
 
     On a terminal, it also shows a progress bar.
     """
@@ -70,14 +72,21 @@ def follow(records: Iterable[Record], total: int, statuses: Counter[str]) -> Ite
     console = progress.console
     bar = progress.add_task("", total=total)
     warned: set[str] = set()
-    told: set[tuple[str, str | None]] = set()
+    told: set[tuple[str, str, str]] = set()
+
+    def tell(record: Record, what: str, reason: str) -> None:
+        if (cause := (record.variant, record.compiler, reason)) not in told:
+            told.add(cause)
+            indented = textwrap.indent(reason, "    ")
+            console.print(f"{label(record)} ({record.compiler}): {what}\n{indented}")
+
     with progress:
         for record in records:
             statuses[effective_status(record.status, record.checks)] += 1
             for claim in (claim for claim, found in record.checks.items() if found == "broken"):
                 what, command = _BROKEN[claim]
                 reason = f"{record.provenance['checks'][claim]}; `cipherbench {command}` shows all"
-                console.print(f"{label(record)}: {what} is broken\n    {reason}")
+                tell(record, f"{what} is broken", reason)
             retries = [f"retried after: {f}" for f in record.provenance.get("retried_after", ())]
             for warning in (*record.provenance.get("warnings", ()), *retries):
                 if warning not in warned:
@@ -88,13 +97,18 @@ def follow(records: Iterable[Record], total: int, statuses: Counter[str]) -> Ite
                     warned.add(note)
                     console.print(f"note: {note}")
             if record.failed:
-                cause = (record.variant, record.reason)
-                reason = textwrap.indent(record.reason or "", "    ")
-                reason = ", as above" if cause in told else f"\n{reason}"
-                told.add(cause)
-                console.print(f"{label(record)}: {record.status}{reason}")
+                tell(record, record.status, record.reason or "")
             progress.update(bar, advance=1, refresh=True)
             yield record
+
+
+def print_prose(text: str, indent: str = "") -> None:
+    """Prints sentences, wrapped to the terminal or to 100 columns."""
+    width = max(40, min(WIDTH, shutil.get_terminal_size((WIDTH, 0)).columns))
+    wrapper = textwrap.TextWrapper(
+        width, indent, indent + "  ", break_long_words=False, break_on_hyphens=False
+    )
+    print(wrapper.fill(text), flush=True)
 
 
 def print_warnings(warnings: Iterable[str]) -> None:

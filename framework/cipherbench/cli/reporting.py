@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from cipherbench.cli.options import WIDTH
 from cipherbench.errors import CipherbenchError
 from cipherbench.resources import bundled
 
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
     from cipherbench.results.report.grid import Table
 
 FORMATS = "terminal, markdown, latex, html, mediawiki, csv, json or xlsx"
-PIPED_WIDTH = 100
 
 Results = Annotated[
     list[Path] | None,
@@ -148,7 +148,7 @@ def show_tables(
     else:
         tables = output.for_format(tables, "terminal")
         interactive = sys.stdout.isatty()
-        width = shutil.get_terminal_size((PIPED_WIDTH, 0)).columns
+        width = shutil.get_terminal_size((WIDTH, 0)).columns
         sys.stdout.write(
             terminal(tables, width, color=interactive and not os.environ.get("NO_COLOR"))
         )

@@ -101,7 +101,8 @@ def command(
     if shown:
         from cipherbench.results.report.summary import summarize
 
-        print(summarize(shown, shutil.get_terminal_size().columns, sys.stdout.isatty()))
+        width = shutil.get_terminal_size((options.WIDTH, 0)).columns
+        print(summarize(shown, width, sys.stdout.isatty()))
     kept = f" ({tally(sweep.kept)} from before)" if sweep.kept else ""
     print(f"{tally(statuses)}{kept}; records in {file.path}", file=sys.stderr)
     if study:

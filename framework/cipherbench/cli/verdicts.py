@@ -15,7 +15,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from cipherbench.cli.options import Format
-from cipherbench.cli.progress import label, print_warnings, tally
+from cipherbench.cli.progress import label, print_prose, print_warnings, tally
 from cipherbench.experiments.leakage.verdict import Finding, Verdict
 from cipherbench.experiments.provenance import identify
 from cipherbench.experiments.run_cell import Experiment, run_cell
@@ -56,12 +56,12 @@ def print_verdicts(
             row = {**about, **asdict(verdict), **({"warnings": warnings} if warnings else {})}
             print(json.dumps(row, allow_nan=False), flush=True)
         else:
-            print(f"{label(record)} ({record.compiler}): {word}, {verdict.summary}", flush=True)
+            print_prose(f"{label(record)} ({record.compiler}): {word}, {verdict.summary}")
             _print_scope(verdict.scope)
             _print_places(verdict.findings)
             limits[verdict.limits] = None
     for sentence in filter(None, limits):
-        print(sentence)
+        print_prose(sentence)
     print(tally(outcomes), file=sys.stderr)
     passed = outcomes["checked"] and not set(outcomes) - {"checked", "unchecked", "unsupported"}
     return typer.Exit(0 if passed else 1)
@@ -83,7 +83,7 @@ def _print_scope(scope: Mapping[str, object]) -> None:
         return {True: "yes", False: "no"}[value] if isinstance(value, bool) else str(value)
 
     if scope:
-        print(f"    ({'; '.join(f'{name}: {words(value)}' for name, value in scope.items())})")
+        print_prose(f"({'; '.join(f'{k}: {words(value)}' for k, value in scope.items())})", "    ")
 
 
 def _print_places(findings: Iterable[Finding]) -> None:

@@ -21,7 +21,8 @@ _CAUSES = {
     "fetch": "waiting for the instruction to be fetched",
     "operand": "waiting for an earlier result",
 }
-_SOURCE_WIDTH = 60
+_WIDTH = 100
+_NAME_WIDTH = 44
 
 
 def describe(breakdown: Breakdown, top: int, listing: bool) -> Iterator[str]:
@@ -45,9 +46,17 @@ def _share(cycles: int, total: Row) -> str:
     return f"{cycles:>11,} {100 * cycles / total.cycles:>5.1f}"
 
 
-def _losses(row: Row) -> str:
+def _with_losses(start: str, row: Row) -> str:
+    """Appends the row's largest losses, as many as fit the line."""
     ordered = sorted(row.lost.items(), key=lambda item: -item[1])
-    return ", ".join(f"{cause} {cycles:,}" for cause, cycles in ordered)
+    losses = [f"{cause} {cycles:,}" for cause, cycles in ordered]
+    while len(losses) > 1 and len(start) + 2 + len(", ".join(losses)) > _WIDTH:
+        losses.pop()
+    return f"{start}  {', '.join(losses)}"
+
+
+def _cut(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 3] + "..."
 
 
 def _source(place: Place) -> str:
@@ -55,17 +64,16 @@ def _source(place: Place) -> str:
         return f"{place.function or '?'}, no source"
     code = " ".join(linecache.getline(place.file, place.line).split())
     text = f"{PurePath(place.file).name}:{place.line}  {code}"
-    text = "".join(filter(str.isprintable, text))
-    return text if len(text) <= _SOURCE_WIDTH else text[: _SOURCE_WIDTH - 3] + "..."
+    return "".join(filter(str.isprintable, text))
 
 
 def _table(title: str, rows: Sequence[tuple[Row, str]], total: Row, top: int) -> Iterator[str]:
-    width = max(len(title), *(len(name) for _, name in rows[:top]))
+    width = min(_NAME_WIDTH, max(len(title), *(len(name) for _, name in rows[:top])))
     yield ""
-    yield f"{'cycles':>11} {'%':>5} {'executed':>11}  {title:<{width}}  lost"
+    yield f"{'cycles':>11} {'%':>5} {'executed':>11}  {title:<{width}}  most lost to"
     for row, name in rows[:top]:
         figures = f"{_share(row.cycles, total)} {row.instructions:>11,}"
-        yield f"{figures}  {name:<{width}}  {_losses(row)}"
+        yield _with_losses(f"{figures}  {_cut(name, width):<{width}}", row)
     if rest := rows[top:]:
         cycles, count = sum(r.cycles for r, _ in rest), sum(r.instructions for r, _ in rest)
         yield f"{_share(cycles, total)} {count:>11,}  {len(rest)} more"
@@ -73,14 +81,14 @@ def _table(title: str, rows: Sequence[tuple[Row, str]], total: Row, top: int) ->
 
 def _listing(rows: Sequence[Row], total: Row) -> Iterator[str]:
     yield ""
-    yield f"{'cycles':>11} {'%':>5} {'executed':>11}  {'address':<8}  {'instruction':<36}  lost"
+    yield f"{'cycles':>11} {'%':>5} {'executed':>11}  {'address':<8}  {'instruction':<36}  lost to"
     before = Place()
     for row in rows:
         place = row.place
         if place.function != before.function:
             yield f"{place.function}:"
         if place.file and (place.file, place.line) != (before.file, before.line):
-            yield f"{'':31}; {_source(place)}"
+            yield _cut(f"{'':31}; {_source(place)}", _WIDTH)
         figures = f"{_share(row.cycles, total)} {row.instructions:>11,}"
-        yield f"{figures}  {place.address:08x}  {place.text:<36}  {_losses(row)}"
+        yield _with_losses(f"{figures}  {place.address:08x}  {place.text:<36}", row)
         before = place

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from cipherbench.errors import CipherbenchError
+from cipherbench.resources import manual_page
 from cipherbench.results.analysis import published
 from cipherbench.results.analysis.felics_csv import SCENARIOS
 from cipherbench.results.analysis.frame import (
@@ -70,7 +71,8 @@ def against_published(frame: pd.DataFrame) -> pd.DataFrame:
     if not fastest:
         raise CipherbenchError(
             "no published figure in cycles is for the same cipher, scenario and processor as these "
-            "results. docs/related-work.md lists the figures, and tells how to add your own."
+            f"results. {manual_page('related-work')} lists the figures, and tells "
+            "how to add your own."
         )
     return pd.DataFrame(
         fastest[key][1] for key in sorted(fastest, key=lambda k: natural(" ".join(k[:-1])))

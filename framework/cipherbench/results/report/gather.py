@@ -5,6 +5,7 @@ from __future__ import annotations
 import pandas as pd
 
 from cipherbench.errors import CipherbenchError
+from cipherbench.resources import manual_page
 from cipherbench.results.analysis import published
 from cipherbench.results.analysis.frame import combine, rows, warn
 from cipherbench.results.analysis.selection import matches, select
@@ -39,7 +40,7 @@ def gather(frame: pd.DataFrame, asked: Request) -> pd.DataFrame:
     if asked.published is True and not found["related"].any():
         warn(
             "no published figure is for the same cipher, scenario and processor as these results. "
-            "docs/related-work.md tells how to add your own."
+            f"{manual_page('related-work')} tells how to add your own."
         )
     return found
 

@@ -16,11 +16,21 @@ _LEADER = {"arrowstyle": "-", "linewidth": 0.3, "shrinkA": 0, "shrinkB": 2, "col
 
 
 def place_labels(axes: Axes, labels: Mapping[tuple[float, float], str]) -> None:
-    """The axes must be laid out already. Boxes are rows of left, bottom, right and top."""
+    """The axes must be laid out already, with the front's staircase as their last line.
+
+    Boxes are rows of left, bottom, right and top.
+    """
     assert axes.figure
     pixels = axes.figure.dpi / 72
     dots = axes.transData.transform(list(labels)) / pixels
-    taken = np.hstack([dots - _DOT_RADIUS, dots + _DOT_RADIUS])
+    stairs = axes.transData.transform(axes.lines[-1].get_path().vertices) / pixels
+    ends = np.stack([stairs[:-1], stairs[1:]])
+    taken = np.vstack(
+        [
+            np.hstack([dots - _DOT_RADIUS, dots + _DOT_RADIUS]),
+            np.hstack([ends.min(axis=0) - 0.3, ends.max(axis=0) + 0.3]),
+        ]
+    )
     frame = np.array(axes.bbox.extents) / pixels + (0, 0, 4, 4)
     for (point, label), dot in zip(labels.items(), dots, strict=True):
         text = axes.annotate(label, point, (0, 0), textcoords="offset points", fontsize=6, zorder=4)

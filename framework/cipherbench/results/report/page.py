@@ -81,7 +81,6 @@ def render_page(frame: pd.DataFrame, asked: Presentation, files: Sequence[Path])
             version=__version__,
             tally=", ".join(f"{n:,} {status}" for status, n in tally.items()),
             cells=wording.count(len(frame), "cell"),
-            files=wording.listed(files),
             clocks=[wording.CLOCKS[clock] for clock in frame["clock"].unique() if clock],
             parts=[part for part in parts if part.tables or part.images or part.remarks],
             failed=len(failed),

@@ -12,6 +12,7 @@ import jinja2
 from jinja2.sandbox import SandboxedEnvironment
 
 from cipherbench.errors import CipherbenchError
+from cipherbench.resources import manual_page
 from cipherbench.results.report.formats import latex
 from cipherbench.results.report.grid import Cell, Table, one_line
 from cipherbench.textfile import read_text
@@ -80,7 +81,8 @@ def from_template(tables: Sequence[Table], path: Path) -> str:
         raise CipherbenchError(f"{path}, line {error.lineno}: {error.message}") from None
     except (jinja2.TemplateError, ArithmeticError, LookupError, TypeError, ValueError) as error:
         raise CipherbenchError(
-            f"{path}: {error}. A template is given `tables` and `data`; see docs/reports.md."
+            f"{path}: {error}. A template is given `tables` and `data`; see "
+            f"{manual_page('reports')}"
         ) from None
 
 
