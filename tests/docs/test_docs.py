@@ -16,6 +16,7 @@ from cipherbench.catalog.layouts.native import VariantFile
 from cipherbench.catalog.platforms import PlatformFile
 from cipherbench.catalog.scenarios import ScenarioFile
 from cipherbench.cli import COMMANDS, build_app
+from cipherbench.cli.help import EXAMPLES
 from cipherbench.model import record as records
 from cipherbench.results.report.spec import PlotSpec, TableSpec, presets
 from support import ROOT
@@ -108,6 +109,13 @@ def test_commands_parse(page):
             check_command(line, made)
         except Exception as error:
             pytest.fail(f"cipherbench {line}: {error!r}")
+
+
+def test_the_examples_of_help_parse():
+    made = set()
+    for name, (_, *examples) in EXAMPLES.items():
+        for example in examples:
+            check_command(f"{name} {example}", made)
 
 
 def test_commands_are_found():

@@ -122,7 +122,7 @@ def test_each_length_has_its_own_ranking_panel_and_summary():
         ranked = cipherbench.fom(LENGTHS)
     winners = ranked[ranked["rank"] == 1].set_index("length")["cipher"].to_dict()
     assert winners == {"64 B": "alpha", "1024 B": "beta", "1024 B + 16 B AD": "beta"}
-    titles = {f"ctr ({length}) on cortex-m3" for length in winners}
+    titles = {f"ctr ({length}) on Cortex-M3" for length in winners}
     assert {panel.title for panel in build_chart(PlotSpec(), LENGTHS).panels} == titles
     assert titles <= set(summarize(LENGTHS).splitlines())
 

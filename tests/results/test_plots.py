@@ -27,7 +27,7 @@ LENGTHS = [
 def test_the_front_is_what_nothing_beats():
     (panel,) = build_chart(PlotSpec(), TRADES).panels
     assert panel.front == [(500, 90), (900, 40), (4000, 10)]
-    assert set(panel.series[0].names) == {"small", "", "even", "$fast_&"}
+    assert set(panel.series[0].names) == {"small", "beaten", "even", "$fast &"}
 
 
 def test_the_curve_recovers_a_quadratic():
@@ -48,7 +48,7 @@ def test_cost_against_length():
 
 def test_the_papers_curves_stand_beside_ours():
     theirs, ours = build_chart(PlotSpec(preset="fantomas-shares"), MASKED).panels
-    assert (theirs.title, ours.title) == ("block on cortex-a15", "block on cortex-m3")
+    assert (theirs.title, ours.title) == ("block on Cortex-A15", "block on Cortex-M3")
     assert theirs.series[1].points[-1] == (10, 169223)
 
 

@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-import dataclasses
 import json
 import sys
 from collections import Counter
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from cipherbench.cli import options
 from cipherbench.cli.options import Format
-from cipherbench.errors import CipherbenchError, unknown
+from cipherbench.errors import unknown
 from cipherbench.model.failure import CellFailure
-
-if TYPE_CHECKING:
-    from cipherbench.experiments.profile.rows import Breakdown
-    from cipherbench.model.record import Record
 
 
 def command(
@@ -50,26 +45,21 @@ def command(
     from cipherbench.experiments.profile.text import describe
     from cipherbench.experiments.provenance import identify
     from cipherbench.experiments.run_cell import run_cell
+    from cipherbench.sweep.inspection import profile_rows, traced_isa
     from cipherbench.sweep.plan import Plan
     from cipherbench.sweep.run import check_timeout
-    from cipherbench.targets.sites.local import LOCAL, isa_of
+    from cipherbench.targets.sites.local import LOCAL
 
     request = request_from(
         [variant], platforms, scenarios, flags, compilers, params, settings, lengths, ad_lengths
     )
     check_timeout(timeout)
     cells = list(Plan(request))
-    isas = {cell.build.platform.name: isa_of(cell.build.platform) for cell in cells}
-    for name in (name for name, isa in isas.items() if isa is None):
-        raise CipherbenchError(
-            f"{name} cannot be profiled: only the simulated microcontrollers give a trace. "
-            "Try -p cortex-m4."
-        )
+    isas = [traced_isa(cell) for cell in cells]
     statuses: Counter[str] = Counter()
     seen: set[str] = set()
-    for cell in cells:
-        record, isa = identify(cell), isas[cell.build.platform.name]
-        assert isa
+    for cell, isa in zip(cells, isas, strict=True):
+        record = identify(cell)
         try:
             profile, warnings = run_cell(cell, LOCAL, collect, timeout)
         except CellFailure as failure:
@@ -84,7 +74,10 @@ def command(
                 continue
             breakdown = break_down(isa, profile.image, phase)
             if output == Format.json:
-                _print_json(record, phase.name, phase.reported_cycles, breakdown, listing)
+                for row in profile_rows(
+                    cell, phase.name, phase.reported_cycles, breakdown, listing
+                ):
+                    print(json.dumps(row))
                 continue
             print_prose(
                 f"{label(record)}, {phase.name}: {phase.reported_cycles:,} cycles "
@@ -97,18 +90,3 @@ def command(
     for name in set(phases or ()) - seen if seen else ():
         raise unknown("phase", name, seen)
     raise exit_for(statuses, None)
-
-
-def _print_json(
-    record: Record, phase: str, reported: int, breakdown: Breakdown, listing: bool
-) -> None:
-    kinds = {"phase": [breakdown.total], "function": breakdown.functions, "line": breakdown.lines}
-    if listing:
-        kinds["instruction"] = breakdown.listing
-    for kind, rows in kinds.items():
-        for row in rows:
-            figures = dataclasses.asdict(row)
-            place = {key: value for key, value in figures.pop("place").items() if value is not None}
-            if kind == "phase":
-                figures["reported_cycles"] = reported
-            print(json.dumps({"kind": kind, **record.cell, "phase": phase, **place, **figures}))

@@ -7,7 +7,6 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import asdict
 from pathlib import Path
 
 import typer
@@ -18,9 +17,9 @@ from cipherbench.cli.options import Format
 from cipherbench.cli.progress import label, print_prose, print_warnings, tally
 from cipherbench.experiments.leakage.verdict import Finding, Verdict
 from cipherbench.experiments.provenance import identify
-from cipherbench.experiments.run_cell import Experiment, run_cell
+from cipherbench.experiments.run_cell import Experiment
 from cipherbench.model.cell import Cell
-from cipherbench.model.failure import CellFailure
+from cipherbench.sweep.inspection import examine_cell
 from cipherbench.targets.sites.base import Site
 from cipherbench.targets.sites.local import LOCAL
 
@@ -42,18 +41,12 @@ def print_verdicts(
     outcomes: Counter[str] = Counter()
     limits: dict[str, None] = {}
     for cell in cells:
-        record, status = identify(cell), "ok"
-        warnings: list[str] = []
-        try:
-            verdict, warnings = run_cell(cell, site, experiment, timeout_s)
-        except CellFailure as failure:
-            verdict, status = Verdict("unchecked", failure.reason), failure.status
-        word = verdict.outcome if status == "ok" else status
+        record = identify(cell)
+        verdict, row = examine_cell(check, cell, experiment, site, timeout_s)
+        word = verdict.outcome if row["status"] == "ok" else row["status"]
         outcomes[word] += 1
-        print_warnings(warnings)
+        print_warnings(row.get("warnings", ()))
         if output == Format.json:
-            about = {"check": check, **record.cell, "claims": record.claims, "status": status}
-            row = {**about, **asdict(verdict), **({"warnings": warnings} if warnings else {})}
             print(json.dumps(row, allow_nan=False), flush=True)
         else:
             print_prose(f"{label(record)} ({record.compiler}): {word}, {verdict.summary}")

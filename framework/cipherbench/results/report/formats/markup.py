@@ -68,6 +68,11 @@ def html_tables(tables: Sequence[Table]) -> str:
     return environment("html").get_template("tables.html").render(tables=tables)
 
 
+def html_fragment(tables: Sequence[Table]) -> str:
+    """Returns the tables without a page around them, for a notebook."""
+    return environment("html").get_template("notebook.html").render(tables=tables)
+
+
 def from_template(tables: Sequence[Table], path: Path) -> str:
     suffixes = [suffix.lower() for suffix in path.suffixes]
     language = next((BY_SUFFIX[each] for each in suffixes if each in BY_SUFFIX), "text")

@@ -6,8 +6,9 @@ import contextlib
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypedDict, TypeVar, Unpack
 
+from cipherbench.errors import suggest
 from cipherbench.model.record import Setting
 from cipherbench.sweep.plan import Plan, Request
 from cipherbench.sweep.pool import LocalPool
@@ -19,18 +20,40 @@ Names = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 Value = TypeVar("Value", bound=Setting)
 
 
+class Choices(TypedDict, total=False):
+    """The keywords that choose cells. Each takes one value or several."""
+
+    platforms: Names
+    scenarios: Names
+    flags: str | Iterable[str]
+    cc: Names
+    params: Mapping[str, int | Iterable[int]] | None
+    settings: Mapping[str, Setting | Iterable[Setting]] | None
+    bytes: int | Iterable[int]
+    ad_bytes: int | Iterable[int]
+    inputs: int | None
+
+
+def request_for(variants: Names, choices: Choices) -> Request:
+    for name in choices.keys() - Choices.__annotations__.keys():
+        raise TypeError(f"unexpected keyword '{name}'. {suggest(name, Choices.__annotations__)}")
+    return Request(
+        _names(variants),
+        _names(choices.get("platforms", ())),
+        _names(choices.get("scenarios", ())),
+        _names(choices.get("flags", ())),
+        _names(choices.get("cc", ())),
+        {name: _values(each) for name, each in (choices.get("params") or {}).items()},
+        {name: _values(each) for name, each in (choices.get("settings") or {}).items()},
+        _values(choices.get("bytes", ())),
+        _values(choices.get("ad_bytes", ())),
+        choices.get("inputs"),
+    )
+
+
 def run(
     variants: Names = (),
     *,
-    platforms: Names = (),
-    scenarios: Names = (),
-    flags: str | Iterable[str] = (),
-    cc: Names = (),
-    params: Mapping[str, int | Iterable[int]] | None = None,
-    settings: Mapping[str, Setting | Iterable[Setting]] | None = None,
-    bytes: int | Iterable[int] = (),
-    ad_bytes: int | Iterable[int] = (),
-    inputs: int | None = None,
     boards: Names = (),
     ssh: str | None = None,
     jobs: int | None = None,
@@ -38,24 +61,15 @@ def run(
     out: str | os.PathLike[str] | None = None,
     resume: bool = False,
     checks: bool = True,
+    **choices: Unpack[Choices],
 ) -> list[dict[str, Any]]:
     """Runs every combination, as `cipherbench run` does, and returns the records of those run.
 
-    Records are stored only if `out` names a file. A failed cell is a record; a mistake in the
-    request raises CipherbenchError.
+    The cells are chosen by platforms, scenarios, flags, cc, params, settings, bytes, ad_bytes and
+    inputs. Records are stored only if `out` names a file. A failed cell is a record; a mistake
+    in the request raises CipherbenchError.
     """
-    request = Request(
-        _names(variants),
-        _names(platforms),
-        _names(scenarios),
-        _names(flags),
-        _names(cc),
-        {name: _values(each) for name, each in (params or {}).items()},
-        {name: _values(each) for name, each in (settings or {}).items()},
-        _values(bytes),
-        _values(ad_bytes),
-        inputs,
-    )
+    request = request_for(variants, choices)
     site = choose_site(_names(boards), ssh, request.platforms)
     plan = Plan(request, site)
     with contextlib.ExitStack() as stack:
