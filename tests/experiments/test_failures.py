@@ -127,7 +127,7 @@ def test_a_cause_that_cells_share_is_spelled_out_once(workspace):
     result = workspace.cli("run", variant, "-s", "0", "--flags=-O2", "--flags=-Os", "--format=json")
     assert ["unfinished" in record["reason"] for record in result.records] == [True, True]
     assert result.stderr.count("error: #error unfinished") == 1
-    assert result.stderr.count("build_failed, as above") == 1
+    assert result.stderr.count("): build_failed") == 1 and "(arm-none-eabi-gcc " in result.stderr
 
 
 def test_broken_reference_costs_only_its_own_cells(workspace):

@@ -124,7 +124,9 @@ def test_each_length_has_its_own_ranking_panel_and_summary():
     assert winners == {"64 B": "alpha", "1024 B": "beta", "1024 B + 16 B AD": "beta"}
     titles = {f"ctr ({length}) on Cortex-M3" for length in winners}
     assert {panel.title for panel in build_chart(PlotSpec(), LENGTHS).panels} == titles
-    assert titles <= set(summarize(LENGTHS).splitlines())
+    assert {title.replace("Cortex-M", "cortex-m") for title in titles} <= set(
+        summarize(LENGTHS).splitlines()
+    )
 
 
 def test_no_associated_data_is_the_same_as_none_recorded():

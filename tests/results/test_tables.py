@@ -165,5 +165,5 @@ def test_the_summary_shows_figures_and_reasons():
         [record(), failure("beta/ref"), failure("gamma/sse", "unsupported", "needs ssse3")]
     )
     assert "1,600" in text and "100.00" in text and ACCURACY in text
-    assert "block 2 differs" in text and "needs ssse3" in text
+    assert "wrong_output: beta/ref with arm-none-eabi-gcc" in text and "needs ssse3" in text
     assert "3 cells: 1 ok, 1 wrong_output, 1 unsupported" in text

@@ -1,13 +1,20 @@
 /* Secret multiples of the base point B by a signed comb (Hamburg, Fast and compact elliptic-curve
  * cryptography, section 3.3). An odd number below 2^256 is a sum of 256 powers of two, each with a
  * sign. A row of the table covers one word of them, four at a time, so 64 additions and 7 doublings
- * make any multiple. The includer supplies select_multiple, as in select.h. */
+ * make any multiple. windows.h, which comes with this, has the public multiples. */
 #ifndef ED25519_COMB_H
 #define ED25519_COMB_H
 
 #include "ed25519/common/base_table.h"
 #include "ed25519/common/points.h"
 #include "ed25519/common/scalar.h"
+#include "ed25519/common/windows.h"
+
+#ifdef SELECT_IN_ASSEMBLY
+void select_multiple(addend *r, const uint32_t *row, uint32_t teeth);
+#else
+#include "ed25519/common/select.h"
+#endif
 
 /* p = [k]B, for a secret k below 2^255. */
 OUT_OF_LINE void multiply_base(point *p, const scalar *k)

@@ -10,7 +10,7 @@ typedef struct {
     fe x, y, z, t;
 } point;
 
-/* What an addition needs of its second point, besides 2Z. The tables have Z = 1/2. */
+/* What an addition needs of its second point, besides Z. The tables have Z = 1/2. */
 typedef struct {
     fe y_plus_x, y_minus_x, t_times_2d;
 } addend;
@@ -22,20 +22,19 @@ OUT_OF_LINE void point_neutral(point *p)
     p->y = p->z = fe_one;
 }
 
-OUT_OF_LINE void point_to_addend(addend *r, fe *twice_z, const point *p)
+OUT_OF_LINE void point_to_addend(addend *r, const point *p)
 {
     fe d;
 
     fe_from_words(&d, curve_d);
     fe_add(&d, &d, &d);
-    fe_add(twice_z, &p->z, &p->z);
     fe_add(&r->y_plus_x, &p->y, &p->x);
     fe_subtract(&r->y_minus_x, &p->y, &p->x);
     fe_multiply(&r->t_times_2d, &p->t, &d);
 }
 
-/* p += q, or p -= q if `subtract`, which is public. No `twice_z` stands for 1. */
-OUT_OF_LINE void point_add(point *p, const addend *q, const fe *twice_z, int subtract)
+/* p += q, or p -= q if `subtract`, which is public. No `z` stands for Z = 1/2. */
+OUT_OF_LINE void point_add(point *p, const addend *q, const fe *z, int subtract)
 {
     fe a, b, e, h;
 
@@ -46,8 +45,10 @@ OUT_OF_LINE void point_add(point *p, const addend *q, const fe *twice_z, int sub
     fe_subtract(&e, &b, &a);
     fe_add(&h, &b, &a);
     fe_multiply(&p->t, &p->t, &q->t_times_2d);
-    if (twice_z)
-        fe_multiply(&p->z, &p->z, twice_z);
+    if (z) {
+        fe_multiply(&p->z, &p->z, z);
+        fe_add(&p->z, &p->z, &p->z);
+    }
     fe_subtract(&a, &p->z, &p->t);
     fe_add(&b, &p->z, &p->t);
 
@@ -92,35 +93,6 @@ OUT_OF_LINE void point_encode(uint8_t bytes[32], point *p)
     bytes[31] |= (uint8_t)(x[0] << 7);
 }
 
-/* r = a^(2^n) * b */
-OUT_OF_LINE void fe_square_then_multiply(fe *r, const fe *a, unsigned n, const fe *b)
-{
-    fe power;
-
-    fe_square(&power, a);
-    while (--n > 0)
-        fe_square(&power, &power);
-    fe_multiply(r, &power, b);
-}
-
-/* r = a^(2^250 - 1). `ones` is a^(2^n - 1) for growing n. */
-OUT_OF_LINE void fe_power_250_ones(fe *r, const fe *a)
-{
-    fe ones, kept, eleven;
-
-    fe_square(&eleven, a);
-    fe_square_then_multiply(&ones, &eleven, 2, a); /* a^9 */
-    fe_multiply(&eleven, &eleven, &ones);
-    fe_square_then_multiply(&ones, &eleven, 1, &ones); /* n = 5 */
-    fe_square_then_multiply(&kept, &ones, 5, &ones);   /* 10 */
-    fe_square_then_multiply(&ones, &kept, 10, &kept);  /* 20 */
-    fe_square_then_multiply(&ones, &ones, 20, &ones);  /* 40 */
-    fe_square_then_multiply(&kept, &ones, 10, &kept);  /* 50 */
-    fe_square_then_multiply(&ones, &kept, 50, &kept);  /* 100 */
-    fe_square_then_multiply(&ones, &ones, 100, &ones); /* 200 */
-    fe_square_then_multiply(r, &ones, 50, &kept);
-}
-
 /* Decodes a public point, and negates it. Returns 0 if the bytes are not a point's one encoding. */
 OUT_OF_LINE int point_decode_negated(point *p, const uint8_t bytes[32])
 {
@@ -141,7 +113,7 @@ OUT_OF_LINE int point_decode_negated(point *p, const uint8_t bytes[32])
     fe_add(&v, &v, &fe_one);
     fe_subtract(&u, &u, &fe_one);
     fe_multiply(&w, &u, &v);
-    fe_power_250_ones(&p->x, &w);
+    fe_power_250_ones(&p->x, &p->t, &w);
     fe_square_then_multiply(&p->x, &p->x, 2, &w);
     fe_multiply(&p->x, &p->x, &u);
 

@@ -26,16 +26,17 @@ CB_INLINE void multiply_both(point *p, const scalar *s, const scalar *k)
 {
     int8_t s_digits[254], k_digits[254];
     addend multiples[8], q;
-    fe twice_z[8];
+    fe z[8];
     point twice = *p;
     unsigned doublings = 0;
 
     point_double(&twice, 1);
-    point_to_addend(&q, &twice.z, &twice);
+    point_to_addend(&q, &twice);
     for (unsigned j = 0; j < 8; j++) {
         if (j > 0)
             point_add(p, &q, &twice.z, 0);
-        point_to_addend(&multiples[j], &twice_z[j], p);
+        point_to_addend(&multiples[j], p);
+        z[j] = p->z;
     }
     window_digits(s_digits, s);
     window_digits(k_digits, k);
@@ -48,7 +49,7 @@ CB_INLINE void multiply_both(point *p, const scalar *s, const scalar *k)
         doublings = 0;
         if (k_digits[i]) {
             const int j = __builtin_abs(k_digits[i]) / 2;
-            point_add(p, &multiples[j], &twice_z[j], k_digits[i] < 0);
+            point_add(p, &multiples[j], &z[j], k_digits[i] < 0);
         }
         if (s_digits[i]) {
             addend_from_words(&q, odd_multiples + ADDEND_WORDS * (__builtin_abs(s_digits[i]) / 2));

@@ -4,11 +4,9 @@
  * Timing:  no branch or address depends on the secret key. Verification is all public.
  * Power:   unprotected.
  * Assumes: no alignment. */
+#define INVERT_BY_DIVISION_STEPS
 #include "x25519/common/field_radix32.h"
 
-#include "ed25519/common/select.h"
-
 #include "ed25519/common/comb.h"
-#include "ed25519/common/windows.h"
 
 #include "ed25519/common/interface.h"

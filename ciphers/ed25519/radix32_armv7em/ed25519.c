@@ -4,13 +4,10 @@
  * Timing:  no branch or address depends on the secret key. Verification is all public.
  * Power:   unprotected.
  * Assumes: no alignment. */
+#define INVERT_BY_DIVISION_STEPS
+#define SELECT_IN_ASSEMBLY
 #include "x25519/common/field_assembly.h"
 
-#include "ed25519/common/points.h"
-
-void select_multiple(addend *r, const uint32_t *row, uint32_t teeth);
-
 #include "ed25519/common/comb.h"
-#include "ed25519/common/windows.h"
 
 #include "ed25519/common/interface.h"

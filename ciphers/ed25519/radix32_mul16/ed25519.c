@@ -5,11 +5,9 @@
  * Power:   unprotected.
  * Assumes: no alignment. */
 #define MULTIPLY_BY_HALVES
+#define INVERT_BY_DIVISION_STEPS
 #include "x25519/common/field_radix32.h"
 
-#include "ed25519/common/select.h"
-
 #include "ed25519/common/comb.h"
-#include "ed25519/common/windows.h"
 
 #include "ed25519/common/interface.h"

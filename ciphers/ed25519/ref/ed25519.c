@@ -16,18 +16,18 @@ static int bit(const scalar *k, int i)
 /* p = [s]B + [k]p */
 static void multiply_both(point *p, const scalar *s, const scalar *k)
 {
-    fe twice_z;
+    const fe z = p->z;
     addend base, a;
 
     addend_from_words(&base, base_point);
-    point_to_addend(&a, &twice_z, p);
+    point_to_addend(&a, p);
     point_neutral(p);
     for (int i = 254; i >= 0; i--) {
         point_double(p, 1);
         if (bit(s, i))
             point_add(p, &base, NULL, 0);
         if (bit(k, i))
-            point_add(p, &a, &twice_z, 0);
+            point_add(p, &a, &z, 0);
     }
 }
 

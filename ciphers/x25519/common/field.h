@@ -37,6 +37,46 @@ OUT_OF_LINE void fe_move_if(fe *restrict r, const fe *restrict a, uint32_t bit)
         r->limbs[i] ^= (r->limbs[i] ^ a->limbs[i]) & mask;
 }
 
+/* r = a^(2^n) * b */
+OUT_OF_LINE void fe_square_then_multiply(fe *r, const fe *a, unsigned n, const fe *b)
+{
+    fe power;
+
+    fe_square(&power, a);
+    while (--n > 0)
+        fe_square(&power, &power);
+    fe_multiply(r, &power, b);
+}
+
+/* r = a^(2^250 - 1), and eleven = a^11. `ones` is a^(2^n - 1) for growing n. */
+OUT_OF_LINE void fe_power_250_ones(fe *r, fe *eleven, const fe *a)
+{
+    fe ones, kept;
+
+    fe_square(eleven, a);
+    fe_square_then_multiply(&ones, eleven, 2, a); /* a^9 */
+    fe_multiply(eleven, eleven, &ones);
+    fe_square_then_multiply(&ones, eleven, 1, &ones);  /* n = 5 */
+    fe_square_then_multiply(&kept, &ones, 5, &ones);   /* 10 */
+    fe_square_then_multiply(&ones, &kept, 10, &kept);  /* 20 */
+    fe_square_then_multiply(&ones, &ones, 20, &ones);  /* 40 */
+    fe_square_then_multiply(&kept, &ones, 10, &kept);  /* 50 */
+    fe_square_then_multiply(&ones, &kept, 50, &kept);  /* 100 */
+    fe_square_then_multiply(&ones, &ones, 100, &ones); /* 200 */
+    fe_square_then_multiply(r, &ones, 50, &kept);
+}
+
+#ifdef INVERT_BY_DIVISION_STEPS
 #include "x25519/common/invert.h"
+#else
+/* a^(p - 2), where p - 2 = (2^250 - 1) * 32 + 11. */
+OUT_OF_LINE void fe_invert(fe *r, const fe *a)
+{
+    fe eleven;
+
+    fe_power_250_ones(r, &eleven, a);
+    fe_square_then_multiply(r, r, 5, &eleven);
+}
+#endif
 
 #endif

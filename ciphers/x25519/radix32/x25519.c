@@ -3,6 +3,7 @@
  * Timing:  no branch or address depends on key or data.
  * Power:   coordinates are randomised if the parameter says so; not evaluated.
  * Assumes: no alignment. */
+#define INVERT_BY_DIVISION_STEPS
 #include "x25519/common/field_radix32.h"
 
 #include "x25519/common/ladder.h"

@@ -4,6 +4,7 @@
  * Power:   coordinates are randomised if the parameter says so; not evaluated.
  * Assumes: no alignment. */
 #define MULTIPLY_BY_HALVES /* for the Cortex-M3 */
+#define INVERT_BY_DIVISION_STEPS
 #include "x25519/common/field_assembly.h"
 
 #include "x25519/common/ladder.h"

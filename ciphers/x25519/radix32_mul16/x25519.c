@@ -4,6 +4,7 @@
  * Power:   coordinates are randomised if the parameter says so; not evaluated.
  * Assumes: no alignment. */
 #define MULTIPLY_BY_HALVES
+#define INVERT_BY_DIVISION_STEPS
 #include "x25519/common/field_radix32.h"
 
 #include "x25519/common/ladder.h"

@@ -12,11 +12,11 @@ _COUNT = re.compile(
 )
 
 
-def with_integers(frame: pd.DataFrame) -> pd.DataFrame:
-    """A column with gaps becomes pandas' `Int64`. One with a fraction, such as a mean, stays."""
+def with_integers(frame: pd.DataFrame, *, keep_nan: bool = False) -> pd.DataFrame:
+    """A column with gaps becomes `Int64` unless `keep_nan`. One with a fraction stays as it is."""
     types = {}
     for name, column in frame.select_dtypes("float").items():
         known = column.dropna()
         if _COUNT.fullmatch(str(name)) and (known % 1 == 0).all() and (known.abs() < 2**53).all():
-            types[name] = "int64" if len(known) == len(column) else "Int64"
+            types[name] = "int64" if len(known) == len(column) else "float" if keep_nan else "Int64"
     return frame.astype(types)

@@ -6,7 +6,7 @@ import contextlib
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypedDict, TypeVar, Unpack
+from typing import Any, TypedDict, TypeVar
 
 from cipherbench.errors import suggest
 from cipherbench.model.record import Setting
@@ -54,6 +54,15 @@ def request_for(variants: Names, choices: Choices) -> Request:
 def run(
     variants: Names = (),
     *,
+    platforms: Names = (),
+    scenarios: Names = (),
+    flags: str | Iterable[str] = (),
+    cc: Names = (),
+    params: Mapping[str, int | Iterable[int]] | None = None,
+    settings: Mapping[str, Setting | Iterable[Setting]] | None = None,
+    bytes: int | Iterable[int] = (),
+    ad_bytes: int | Iterable[int] = (),
+    inputs: int | None = None,
     boards: Names = (),
     ssh: str | None = None,
     jobs: int | None = None,
@@ -61,14 +70,23 @@ def run(
     out: str | os.PathLike[str] | None = None,
     resume: bool = False,
     checks: bool = True,
-    **choices: Unpack[Choices],
 ) -> list[dict[str, Any]]:
     """Runs every combination, as `cipherbench run` does, and returns the records of those run.
 
-    The cells are chosen by platforms, scenarios, flags, cc, params, settings, bytes, ad_bytes and
-    inputs. Records are stored only if `out` names a file. A failed cell is a record; a mistake
-    in the request raises CipherbenchError.
+    Records are stored only if `out` names a file. A failed cell is a record; a mistake in the
+    request raises CipherbenchError.
     """
+    choices = Choices(
+        platforms=platforms,
+        scenarios=scenarios,
+        flags=flags,
+        cc=cc,
+        params=params,
+        settings=settings,
+        bytes=bytes,
+        ad_bytes=ad_bytes,
+        inputs=inputs,
+    )
     request = request_for(variants, choices)
     site = choose_site(_names(boards), ssh, request.platforms)
     plan = Plan(request, site)

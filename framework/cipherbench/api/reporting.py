@@ -26,9 +26,11 @@ Spec = TypeVar("Spec", bound=Request)
 
 
 def _counting(function: Callable[Arguments, pd.DataFrame]) -> Callable[Arguments, pd.DataFrame]:
+    """Programs rely on these functions to give NaN for a missing figure."""
+
     @functools.wraps(function)
     def counted(*args: Arguments.args, **kwargs: Arguments.kwargs) -> pd.DataFrame:
-        return with_integers(function(*args, **kwargs))
+        return with_integers(function(*args, **kwargs), keep_nan=True)
 
     return counted
 

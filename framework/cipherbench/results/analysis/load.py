@@ -94,8 +94,6 @@ def _parts(sources: Iterable[Source]) -> Iterator[Loaded]:
 def _checked(frame: pd.DataFrame) -> pd.DataFrame:
     if missing := [name for name in ("variant", "cipher", "status") if name not in frame]:
         raise CipherbenchError(f"the DataFrame has no column {missing[0]}. Get it from `load`.")
-    counts = frame.select_dtypes("Int64").columns  # as the Python API hands them out
-    frame = frame.astype(dict.fromkeys(counts, float))
     return with_row_numbers(complete(frame.reset_index(drop=True)))
 
 
