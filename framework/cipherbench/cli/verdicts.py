@@ -49,7 +49,8 @@ def print_verdicts(
         if output == Format.json:
             print(json.dumps(row, allow_nan=False), flush=True)
         else:
-            print_prose(f"{label(record)} ({record.compiler}): {word}, {verdict.summary}")
+            # A verdict stays on one line, where a script can find it.
+            print(f"{label(record)} ({record.compiler}): {word}, {verdict.summary}", flush=True)
             _print_scope(verdict.scope)
             _print_places(verdict.findings)
             limits[verdict.limits] = None

@@ -221,7 +221,7 @@ ram = { start = 0x2000_0000, size = "128K" }
 )
 def test_mistakes_are_refused(workspace, monkeypatch, old, new, message):
     workspace.write("boards.toml", TEXT.replace(old, new, 1))
-    monkeypatch.setattr("cipherbench.api.Sweep", None)  # so that nothing could ever be flashed
+    monkeypatch.setattr("cipherbench.api.measuring.Sweep", None)  # so that nothing is flashed
     with pytest.raises(CipherbenchError, match=message):
         cipherbench.run("speck-64-128/ref", boards="a")
 

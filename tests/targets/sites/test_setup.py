@@ -42,7 +42,7 @@ TEENSY = 'platform = "teensy32"\nport = "{}"\n'
 )
 def test_mistakes_are_refused(workspace, monkeypatch, text, arguments, message):
     workspace.write("boards.toml", text)
-    monkeypatch.setattr("cipherbench.api.Sweep", None)  # so that nothing could ever be flashed
+    monkeypatch.setattr("cipherbench.api.measuring.Sweep", None)  # so that nothing is flashed
     with pytest.raises(CipherbenchError) as refusal:
         cipherbench.run("speck-64-128/ref", **{"boards": "a", **arguments})
     assert message in str(refusal.value)
