@@ -2,7 +2,7 @@ BIN := .venv/bin
 CIPHERBENCH := $(BIN)/cipherbench
 C_FILES = $(shell git ls-files '*.c' '*.h')
 
-.PHONY: bench test test-all lint format paper baseline
+.PHONY: bench test test-all lint format paper baseline docs
 
 # The first tables: a few ciphers on three simulated cores, and on this machine.
 bench:
@@ -41,3 +41,9 @@ baseline:
 	@scripts/setup test
 	$(BIN)/python scripts/baseline.py
 	$(BIN)/python scripts/generate_docs.py
+	$(BIN)/python scripts/transcripts.py
+
+# The manual as a site, in site/.
+docs:
+	@scripts/setup test
+	$(BIN)/mkdocs build

@@ -54,7 +54,8 @@ def command(
             elif record.status == "ok":
                 left_out = describe(record.provenance.get("vectors_left_out", {}))
                 rest = f" (left out: {left_out})" if left_out else ""
-                print(f"{label(record)}: ok, {record.provenance['vectors']} known answers{rest}")
+                count = record.provenance["vectors"]
+                print(f"{label(record)}: ok, {count} known answer{'s' * (count != 1)}{rest}")
             elif not record.failed:
                 print(f"{label(record)}: unsupported, {reason}")
     print(tally(statuses), file=sys.stderr)

@@ -98,7 +98,7 @@ def examine_extras() -> list[Finding]:
     reader = (
         Finding("llvmlite", "ready", use)
         if importlib.util.find_spec("llvmlite")
-        else Finding("llvmlite", "missing", f"needed {use}: pip install '.[analysis]'")
+        else Finding("llvmlite", "missing", f"needed {use}: pip install 'cipherbench[analysis]'")
     )
     return [reader] + [
         Finding(command, "ready", f"for {use}")

@@ -47,8 +47,7 @@ def link(bitcode: Sequence[bytes]) -> str:
         import llvmlite.binding as llvm
     except ImportError as error:
         raise CipherbenchError(
-            "reading LLVM IR needs llvmlite, which is in the extra 'analysis': "
-            "pip install '.[analysis]' in cipherbench's folder."
+            "reading LLVM IR needs llvmlite: pip install 'cipherbench[analysis]'"
         ) from error
     if not bitcode:
         return ""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -143,16 +144,25 @@ def _sources(path: Path, file: VariantFile, homes: Sequence[Path]) -> tuple[Path
     else:
         found = []
         for name in file.sources:
-            source = _find(name, homes)
-            if source is None or not is_source(source):
+            named = [_find(each, homes) for each in _expanded(path, name)]
+            sources = [each for each in named if each and is_source(each)]
+            if not sources:
                 near = suggest(name, (p.name for p in path.parent.iterdir() if is_source(p)))
                 raise CipherbenchError(
                     f"{path}: 'sources' names '{name}', which is no .c or .S file. {near}"
                 )
-            found.append(source)
+            found += sources
     if not found and not file.archives:
         raise CipherbenchError(f"{path}: no sources; put a .c or .S file beside it.")
     return tuple(dict.fromkeys(found))
+
+
+def _expanded(manifest: Path, name: str) -> list[str]:
+    """Returns the names that a pattern such as `src/*.c` matches, or the name if it has no `*`."""
+    if "*" not in name:
+        return [name]
+    pattern = name.replace("\\", "/")
+    return sorted(glob.glob(pattern, root_dir=manifest.parent, recursive=True))  # noqa: PTH207
 
 
 def _beside(manifest: Path, name: str) -> Path:

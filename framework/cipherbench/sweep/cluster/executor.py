@@ -40,7 +40,7 @@ class Cluster:
             import distributed
         except ImportError:
             raise CipherbenchError(
-                "--cluster needs Dask: install cipherbench with its extra, pip install '.[cluster]'"
+                "--cluster needs Dask: pip install 'cipherbench[cluster]'"
             ) from None
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         self._address = address
