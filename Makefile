@@ -46,4 +46,4 @@ baseline:
 # The manual as a site, in site/.
 docs:
 	@scripts/setup test
-	$(BIN)/mkdocs build
+	$(BIN)/zensical build --strict

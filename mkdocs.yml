@@ -1,18 +1,12 @@
 site_name: cipherbench
-strict: true
 use_directory_urls: false # so that the site also opens from disk
 theme:
-  name: material
   font: false
   features: [content.code.copy]
 plugins: [search]
 markdown_extensions:
   - pymdownx.highlight
   - pymdownx.superfences
-validation:
-  omitted_files: warn
-  anchors: warn
-not_in_nav: results/*.md
 nav:
   - Contents: README.md
   - Start:

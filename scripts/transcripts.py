@@ -40,7 +40,7 @@ def _run(command: str, folder: Path) -> str:
     )
     if done.returncode != int(command.endswith("# exits with 1")):
         raise RuntimeError(f"{command} exited with {done.returncode}:\n{done.stdout}")
-    shown = done.stdout.replace(f"{ROOT}/", ".../").rstrip()
+    shown = done.stdout.replace(f"{ROOT}/", ".../").replace(f"{folder}/", ".../").rstrip()
     return "".join(f"{line.rstrip()}\n" for line in shown.splitlines())
 
 
@@ -65,7 +65,8 @@ def typeset(folder: Path, document_class: str) -> str:
     paper = folder / "paper.tex"
     paper.write_text(re.sub(r"(?<=documentclass{)\w+", document_class, paper.read_text()))
     latex = "pdflatex -interaction=nonstopmode paper"
-    return _run(f"{latex} >/dev/null && bibtex paper >/dev/null && {latex} >/dev/null && {latex}", folder)
+    _run(f"{latex} && bibtex paper && {latex}", folder)
+    return _run(latex, folder)
 
 
 def _keep_pictures(folder: Path) -> None:
