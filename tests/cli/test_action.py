@@ -75,7 +75,9 @@ def test_lint(line):
 
 
 def test_the_documented_workflow_is_valid(tmp_path):
-    (workflow,) = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/guides/ci.md").read_text(), re.DOTALL)
+    (workflow,) = re.findall(
+        r"```yaml\n(.*?)```", (ROOT / "docs/guides/ci.md").read_text(), re.DOTALL
+    )
     (tmp_path / "w.yml").write_text(workflow)
     done = shell(tmp_path, "check-jsonschema --builtin-schema vendor.github-workflows w.yml")
     assert done.returncode == 0, done.stdout

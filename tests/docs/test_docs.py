@@ -3,6 +3,9 @@
 import dataclasses
 import re
 import shlex
+import shutil
+import subprocess
+import sys
 from urllib.parse import unquote
 
 import pytest
@@ -22,6 +25,7 @@ from cipherbench.results.report.spec import PlotSpec, TableSpec, presets
 from support import ROOT
 
 DOCS = sorted((ROOT / "docs").rglob("*.md"))
+WRITTEN = [page for page in DOCS if page.parent.name != "results"]
 PAGES = [ROOT / "README.md", ROOT / "results/published/README.md", *DOCS]
 MARKDOWN = MarkdownIt().enable("table")
 TOKENS = {page: MARKDOWN.parse(page.read_text()) for page in PAGES}
@@ -55,7 +59,9 @@ def command_lines(page):
     """Those of code blocks, and those in the text that are more than a command's name."""
     for token in TOKENS[page]:
         if token.type == "fence":
-            yield from re.findall(r"(?m)^(?:\$ | *- run: )?cipherbench ([^|\n]+)", token.content)
+            yield from re.findall(
+                r"(?m)^(?:\$ | *- run: )?cipherbench (.+?)(?: \|.*| 2>.*)?$", token.content
+            )
     for token in inline(page, "code_inline"):
         yield from re.findall(r"^cipherbench ([a-z]+ .+)", token.content)
 
@@ -67,7 +73,7 @@ def check_command(line, made):
         command = command.commands[words.pop(0)]
     given = command.make_context(command.name, words).params
     if command.name == "new":
-        made.add(given["name"])
+        made |= {given["name"], given["name"].partition("/")[0]}
     for name in given.get("platforms") or ():
         CATALOG.platform(name)
     for name in given.get("scenarios") or ():
@@ -97,8 +103,39 @@ def test_named_files_exist(page):
             assert "/" not in path[0] or list(ROOT.glob(path[0].rstrip("/"))), path[0]
 
 
-def test_readme_lists_every_page():
-    assert set(DOCS) <= {file for file, _ in links(ROOT / "README.md")}
+def test_every_page_is_listed():
+    """The studies' generated pages need only a link from some page."""
+    index = ROOT / "docs/README.md"
+    listed = {index, *(file for file, _ in links(index))}
+    assert set(WRITTEN) == listed
+    assert set(re.findall(r"[\w/-]+\.md", (ROOT / "mkdocs.yml").read_text())) == {
+        str(page.relative_to(ROOT / "docs")) for page in WRITTEN
+    }
+    linked = {file for page in WRITTEN for file, _ in links(page)}
+    assert set(DOCS) - set(WRITTEN) <= linked
+
+
+@pytest.mark.parametrize("page", WRITTEN, ids=lambda page: page.name)
+def test_tables_fit_a_laptop(page):
+    widths = [line.count(" | ") + 1 for line in re.findall(r"(?m)^\|.*", page.read_text())]
+    assert max(widths, default=0) <= 8
+
+
+def test_one_page_has_every_header():
+    text = (ROOT / "docs/interfaces.md").read_text()
+    headers = [file.name for file in ROOT.glob("scenarios/include/cipherbench/*.h")]
+    assert len(headers) > 10
+    assert [name for name in headers if not re.search(rf"[`/]{name}", text)] == []
+
+
+def test_the_site_builds_and_can_be_searched(tmp_path):
+    shutil.copytree(ROOT / "docs", tmp_path / "docs")
+    shutil.copy(ROOT / "mkdocs.yml", tmp_path)
+    subprocess.run(
+        [sys.executable, "-m", "zensical", "build", "--strict"], cwd=tmp_path, check=True
+    )
+    assert len(list(tmp_path.glob("site/**/*.html"))) >= len(DOCS)
+    assert "cb_masked_encrypt" in (tmp_path / "site/search.json").read_text()
 
 
 @each_page

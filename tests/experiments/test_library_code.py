@@ -434,3 +434,25 @@ def test_bad_folders_and_archives_are_refused(workspace, manifest, words):
     files = {"include/a.h": "", "thin.a": "!<thin>\n"}
     with pytest.raises(CipherbenchError, match=words):
         attempt(workspace.speck("bad", manifest=manifest, files=files), "host")
+
+
+def test_sources_may_be_patterns(workspace):
+    """The library lies outside the variant, and a copy of the variant still finds it."""
+    workspace.write("lib/src/one.c", "int one(void) { return 1; }")
+    workspace.write("lib/src/deep/two.c", "int two(void) { return 2; }")
+    workspace.write("lib/src/notes.txt", "No source.")
+    name = workspace.speck(
+        "tree",
+        before="int one(void), two(void);",
+        encrypt="block[0] ^= one() + two() - 3;",
+        manifest='sources = ["*.c", "../../../lib/src/**/*"]',
+    )
+    assert workspace.cli("new", "speck-64-128/copy", "--from", name).status == 0
+    assert workspace.cli("check", name, "speck-64-128/copy", "-p", "cortex-m4").status == 0
+
+
+def test_a_pattern_that_matches_nothing_is_named(workspace):
+    name = workspace.speck("tree", manifest='sources = ["speck.c", "scr/*.c"]')
+    result = workspace.cli("check", name, "-p", "cortex-m4")
+    assert result.status == 2
+    assert "'scr/*.c'" in result.stderr

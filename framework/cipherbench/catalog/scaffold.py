@@ -12,6 +12,7 @@ import jinja2
 
 from cipherbench.catalog.catalog import Catalog
 from cipherbench.catalog.kinds import DEFAULT_KIND, KINDS
+from cipherbench.catalog.layouts.native import file_named
 from cipherbench.errors import CipherbenchError, unknown
 from cipherbench.model.kind import Kind
 from cipherbench.model.variant import Cipher, Variant, Vector
@@ -90,19 +91,20 @@ def _single_variant(catalog: Catalog, pattern: str) -> Variant:
 def _copy(catalog: Catalog, origin: Variant, folder: Path, with_cipher: bool) -> dict[Path, bytes]:
     """Returns the origin's files, and the sources and headers that it takes from elsewhere."""
     keys = read_toml(origin.folder / "variant.toml")
-    listed = list(zip(keys.get("sources", []), origin.sources, strict=False))
-    listed += [(keys["unit"], origin.unit)] if "unit" in keys and origin.unit else []
+    names = [*keys.get("sources", ()), *filter(None, [keys.get("unit")])]
+    patterns = [name for name in names if "*" in name]
     own = (path for path in sorted(origin.folder.rglob("*")) if path.is_file())
     copies = {folder / path.relative_to(origin.folder): path for path in own}
     manifest = re.sub(r"(?m)^\s*cipher\s*=.*\n", "", read_text(origin.folder / "variant.toml"))
-    for name, source in listed:
-        if not source.is_relative_to(origin.folder):
+    for name in names:
+        source = file_named(origin, name, catalog)
+        if source and not source.is_relative_to(origin.folder):
             place = Path(source.name)
             if folder / place in copies:
                 place = Path(f"{source.parent.name}_{source.name}")
             manifest = re.sub(rf"([\"']){re.escape(name)}\1", json.dumps(str(place)), manifest)
             copies[folder / place] = source
-    for name in (*keys.get("include_folders", ()), *keys.get("archives", ())):
+    for name in (*patterns, *keys.get("include_folders", ()), *keys.get("archives", ())):
         if not (path := Path(os.path.normpath(origin.folder / name))).is_relative_to(origin.folder):
             moved = json.dumps(os.path.relpath(path, folder)).replace("\\", "\\\\")
             manifest = re.sub(rf"([\"']){re.escape(name)}\1", moved, manifest)

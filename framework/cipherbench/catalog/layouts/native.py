@@ -73,11 +73,7 @@ def load(folder: Path, catalog: Catalog) -> Variant:
     cipher = _cipher(path, table, catalog)
     file = validate(combined(VariantFile, cipher.kind.variant_keys), table, path)
     _check_names(path, file, catalog)
-    # Shared sources and headers are found in each `ciphers` folder, and in the variant's own.
-    roots = catalog.roots("ciphers")
-    if cipher.name == folder.parent.name and folder.parents[1] not in roots:
-        roots.insert(0, folder.parents[1])
-    homes = [folder, *(root / cipher.name / folder.name for root in roots)]
+    homes = _homes(folder, cipher.name, catalog)
     named = file.library
     library = Library(tuple(named.name.split("|")), named.package) if named else None
     unit = _unit(path, file, homes)
@@ -90,7 +86,11 @@ def load(folder: Path, catalog: Catalog) -> Variant:
         home=folder,
         manifest=path,
         description=file.description,
-        include_folders=(folder, *_include_folders(path, file), *roots),
+        include_folders=(
+            folder,
+            *_include_folders(path, file),
+            *_roots(folder, cipher.name, catalog),
+        ),
         archives=tuple(_archive(path, name) for name in file.archives),
         claims=tuple(file.claims),
         claim_exceptions={claim: tuple(on) for claim, on in file.claim_exceptions.items()},
@@ -118,6 +118,23 @@ def _cipher(path: Path, table: dict[str, Any], catalog: Catalog) -> Cipher:
         f"{path}: there is no cipher '{name}'. Name one with the key 'cipher', or put a "
         f"cipher.toml in the parent folder. {suggest(name, catalog.cipher_folders)}"
     )
+
+
+def file_named(variant: Variant, name: str, catalog: Catalog) -> Path | None:
+    """Returns the file that a name in the variant's `sources` or `unit` stands for."""
+    return _find(name, _homes(variant.folder, variant.cipher.name, catalog))
+
+
+def _roots(folder: Path, cipher: str, catalog: Catalog) -> list[Path]:
+    """Returns where shared files are found: each `ciphers` folder, and the variant's own."""
+    roots = catalog.roots("ciphers")
+    if cipher == folder.parent.name and folder.parents[1] not in roots:
+        roots.insert(0, folder.parents[1])
+    return roots
+
+
+def _homes(folder: Path, cipher: str, catalog: Catalog) -> list[Path]:
+    return [folder, *(root / cipher / folder.name for root in _roots(folder, cipher, catalog))]
 
 
 def _check_names(path: Path, file: VariantFile, catalog: Catalog) -> None:

@@ -48,6 +48,7 @@ STYLE: Any = {
     "grid.linewidth": 0.5,
     "hatch.linewidth": 0.5,
     "text.parse_math": False,  # a $ in a name is a $
+    "text.hinting": "none",  # so that a label is as wide in a PDF as when it was placed
     "text.usetex": False,
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     "svg.hashsalt": "cipherbench",

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 _DIRECTIONS = ((1, 1), (-1, -1), (1, -1), (-1, 1), (1, 0), (-1, 0), (0, 1), (0, -1))
-_DISTANCES = (3, 8, 14, 21, 29, 38)  # in points; beyond the first, a line leads to the label
+_DISTANCES = (4, 8, 14, 21, 29, 38)  # in points; beyond the first, a line leads to the label
 _SIDES = np.array(_DIRECTIONS * len(_DISTANCES))
 _OFFSETS = _SIDES / np.hypot(*_SIDES.T)[:, None] * np.repeat(_DISTANCES, len(_DIRECTIONS))[:, None]
 _DOT_RADIUS = 2
@@ -44,7 +44,8 @@ def place_labels(axes: Axes, labels: Mapping[tuple[float, float], str]) -> None:
         outside = (boxes[:, :2] < frame[:2]).any(axis=1) | (boxes[:, 2:] > frame[2:]).any(axis=1)
         best = int(np.argmin(10 * covered + 1000 * outside + np.hypot(*_OFFSETS.T)))
         taken = np.vstack([taken, boxes[best]])
-        text.set(position=tuple(corners[best] - dot), va="bottom")
+        position = (_OFFSETS[best, 0], corners[best, 1] - dot[1])
+        text.set(position=position, ha=("center", "left", "right")[_SIDES[best, 0]], va="bottom")
         if best >= len(_DIRECTIONS):
             offset = tuple(_OFFSETS[best])
             axes.annotate("", point, offset, textcoords="offset points", arrowprops=_LEADER)

@@ -48,7 +48,8 @@ def build_tables(spec: TableSpec, results: Results) -> list[Table]:
     asked_for: set[tuple[str, str]] = set()
     tables: list[Table] = []
     on_empty_tables: list[Note] = []
-    for names, part in _parts(frame, apart, full):
+    parts = list(_parts(frame, apart, full))
+    for names, part in parts:
         shown = wanted or _default_metrics(part)
         phases = _phases(part, full)
         asked_for.update(itertools.product(itertools.chain(*phases.values()), shown))
@@ -66,7 +67,9 @@ def build_tables(spec: TableSpec, results: Results) -> list[Table]:
         if "phase" not in down + columns and long["phase"].nunique() == 1:
             names += [phase for phase in long["phase"].unique() if phase != metrics.TOTAL]
         title = ", ".join(dict.fromkeys(names))
-        if full.title:  # which need not repeat what the request fixes
+        if spec.title and len(parts) == 1:
+            title = spec.title
+        elif full.title:  # which need not repeat what the request fixes
             fixed = [each[0] for each in (full.scenarios, full.phases) if len(each) == 1]
             title = f"{full.title} ({', '.join(n for n in names if n not in fixed)})"
         label = "-".join([full.label or f"tab:{full.preset or 'results'}", *dict.fromkeys(names)])
