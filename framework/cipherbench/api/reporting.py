@@ -89,7 +89,7 @@ def table(results: Results | None = None, **request: Any) -> Tables:
     """Tabulates results as `cipherbench table` does; by default those of the newest run.
 
     The keywords are a study's: preset, variants, scenarios, platforms, flags, where, metrics,
-    phases, rows, columns, best_of, published, title, label, names, notes and no_notes.
+    phases, rows, columns, best_of, published, against, title, label, names, notes and no_notes.
     """
     return Tables(_spec(TableSpec, request, "table"), _frame(results))
 
@@ -98,7 +98,7 @@ def plot(results: Results | None = None, **request: Any) -> Plot:
     """Plots results as `cipherbench plot` does; by default those of the newest run.
 
     The keywords are a study's: preset, variants, scenarios, platforms, flags, where, metrics, kind,
-    parameter, degree, log, width, published, title, names and no_notes.
+    parameter, degree, log, width, published, against, title, names and no_notes.
     """
     if "parameter" in request:
         request.setdefault("kind", "parameter")

@@ -56,7 +56,7 @@ def command(
         print(json.dumps({"file": file}) if output == Format.json else file)
     cipher = name.partition("/")[0]
     if cipher not in known:
-        near = "".join(f", not {each}" for each in difflib.get_close_matches(cipher, known, n=1))
+        near = "".join(f", not {each}" for each in difflib.get_close_matches(cipher, known, 1, 0.8))
         print(f"{cipher} is a new cipher{near}.", file=sys.stderr)
         defaults = KINDS[kind or DEFAULT_KIND].default_sizes or {}
         if not origin and defaults.keys() - sizes.keys():

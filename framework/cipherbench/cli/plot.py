@@ -52,6 +52,7 @@ def command(
         typer.Option(min=2, max=20, metavar="INCHES", help="Of a panel. Default: 3.4."),
     ] = None,
     published: reporting.Published = False,
+    against: reporting.Against = None,
     title: reporting.Title = None,
     names: reporting.Names = None,
     no_notes: reporting.NoNotes = False,
@@ -72,7 +73,9 @@ def command(
     kind = kind or (Kind.parameter if parameter else None)
     spec = PlotSpec(
         **reporting.presentation(title, names, no_notes),
-        **given(preset=preset, published=published or None, kind=kind and kind.value),
+        **given(
+            preset=preset, published=published or None, against=against, kind=kind and kind.value
+        ),
         **given(scenarios=scenarios, platforms=platforms, variants=variants, flags=flags),
         **given(where=where, metrics=split(metrics), parameter=parameter),
         **given(degree=degree, log=log, width=width),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import os
 import shutil
 import sys
@@ -60,6 +61,10 @@ Metrics = Annotated[
 ]
 Published = Annotated[
     bool, typer.Option("--published", help="Add the published figures for the same work.")
+]
+Against = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help="Add another cipher's published figures, or a source's."),
 ]
 Title = Annotated[str | None, typer.Option(metavar="TEXT", help="The caption.")]
 Names = Annotated[
@@ -159,6 +164,13 @@ def wrote(out: Path, *, as_json: bool = False) -> None:
     if as_json:
         print(json.dumps({"file": str(out)}))
     print(f"Wrote {out}", file=sys.stderr)
-    if out.suffix.lower() == ".tex" and out.is_file() and b"\\cite{" in out.read_bytes():
+    if out.suffix.lower() != ".tex" or not out.is_file():
+        return
+    from cipherbench.results.analysis.published import references
+
+    keys = set(re.findall(r"\\cite\{(.+?)\}", out.read_text(errors="replace")))
+    if own := sorted(keys - references().keys()):
+        print(f"Your bibliography needs an entry for {', '.join(own)}", file=sys.stderr)
+    if keys & references().keys():
         bibliography = bundled("published") / "sources.bib"
         print(f"BibTeX entries for its citations are in {bibliography}", file=sys.stderr)

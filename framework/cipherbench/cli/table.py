@@ -30,6 +30,8 @@ def command(
         typer.Option("--phase", metavar="NAME", help="A phase, a glob or total; repeats."),
     ] = None,
     published: reporting.Published = False,
+    against: reporting.Against = None,
+    label: Annotated[str | None, typer.Option(metavar="TEXT", help="LaTeX's label.")] = None,
     title: reporting.Title = None,
     names: reporting.Names = None,
     no_notes: reporting.NoNotes = False,
@@ -50,7 +52,7 @@ def command(
     from cipherbench.results.report.tables import build_tables
 
     spec = TableSpec(
-        **given(preset=preset, published=published or None),
+        **given(preset=preset, published=published or None, against=against, label=label),
         **reporting.presentation(title, names, no_notes),
         **given(scenarios=scenarios, platforms=platforms, variants=variants, flags=flags),
         **given(where=where, rows=split(rows), columns=split(columns)),

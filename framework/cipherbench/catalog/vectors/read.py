@@ -43,8 +43,8 @@ def read_known_answers(path: Path, cipher: Cipher) -> KnownAnswers:
         raise CipherbenchError(f"{path}: no entry suits {cipher.name}: {describe(left_out)}.")
     if not vectors:
         raise CipherbenchError(
-            f"{path}: no known answers. Add at least one from the specification or from "
-            "another implementation: nothing is measured unchecked."
+            f"{path}: no known answers. Copy at least one into it, from the specification, a KAT "
+            "file or another implementation: nothing is measured unchecked."
         )
     return KnownAnswers(tuple(vectors), left_out)
 

@@ -36,6 +36,18 @@ def with_places(
     return frame.assign(place=number.map(dict(enumerate(names))).astype(object))
 
 
+def with_processors(frame: pd.DataFrame) -> pd.DataFrame:
+    """Adds `processor`: the place, or for a published figure that of ours which its board is like."""
+    ours = frame[frame["clock"] != "published"]
+    places = ours.groupby("platform")["place"].unique()
+    only = {platform: each[0] for platform, each in places.items() if len(each) == 1}
+    like = frame["compares_with"].map(
+        lambda names: next((only[name] for name in names.split() if name in only), "")
+    )
+    stays = (like == "") | frame["platform"].isin(ours["platform"])
+    return frame.assign(processor=frame["place"].where(stays, like))
+
+
 def _details(set_up: Row, peers: Sequence[Row], shown: Collection[str]) -> list[str]:
     if not set_up["clock"]:  # a failed cell stands where it would have, had it run
         alike = [peer for peer in peers if peer["clock"] and peer["settings"] == set_up["settings"]]

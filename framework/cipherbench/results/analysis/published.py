@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from cipherbench.errors import unknown
+from cipherbench.errors import CipherbenchError, unknown
 from cipherbench.resources import bundled
 from cipherbench.results.analysis.felics_csv import SCENARIOS
 from cipherbench.results.analysis.frame import CELL, LENGTHS, Row, complete, labels, rows
@@ -18,6 +18,7 @@ from cipherbench.results.analysis.metrics import RATES, TIMES, TOTAL
 from cipherbench.results.analysis.phases import has_rate
 from cipherbench.results.analysis.selection import matches
 from cipherbench.results.analysis.unused import LINES, lines_of
+from cipherbench.results.ties import natural
 
 CIPHER = ["cipher", "block_bits", "key_bits"]
 
@@ -71,28 +72,53 @@ def same_cipher(one: Row, other: Row) -> bool:
     return names[0] == names[1] or (stem and all(a and b for a, b in sizes))
 
 
-def bears_on(figure: Row, ours: Row) -> bool:
+def bears_on(figure: Row, ours: Row, *, any_cipher: bool = False) -> bool:
     """Whether a published figure is for the same cipher and scenario, on a like processor."""
     return (
         figure["scenario"] == ours["scenario"]
         and ours["platform"] in (figure["platform"], *figure["compares_with"].split())
-        and same_cipher(figure, ours)
+        and (any_cipher or same_cipher(figure, ours))
     )
 
 
-def related(figures: pd.DataFrame, ours: pd.DataFrame) -> pd.DataFrame:
+def related(figures: pd.DataFrame, ours: pd.DataFrame, *, any_cipher: bool = False) -> pd.DataFrame:
     """The figures that bear on any of our results."""
     fields = [*CIPHER, "scenario", "platform"]
     work: dict[str, list[Row]] = {}
     for row in rows(ours[fields].drop_duplicates()):
         work.setdefault(row["scenario"], []).append(row)
     keep = [
-        any(bears_on(figure, row) for row in work.get(figure["scenario"], []))
+        any(
+            bears_on(figure, row, any_cipher=any_cipher) for row in work.get(figure["scenario"], [])
+        )
         for figure in rows(figures, [*fields, "compares_with"])
     ]
     found = figures[pd.Series(keep, index=figures.index, dtype=bool)]
     in_two_tables = found.duplicated(["source", "cipher", "phases", *CELL])
     return found[~in_two_tables | (labels(found, LINES) != "")]
+
+
+def rivals(ours: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+    """Returns the shipped figures of these ciphers or sources, for our scenarios and processors."""
+    figures = related(bundled_figures(), ours, any_cipher=True)
+    keep = pd.Series(False, index=figures.index)
+    for name in names:
+        found = matches(figures["cipher"], [name]) | matches(figures["source"], [name])
+        if not found.any():
+            known = ", ".join(sorted({*figures["cipher"]}, key=natural))
+            raise CipherbenchError(
+                f"no figure of '{name}' ships for these scenarios and processors. "
+                + (f"There are some of {known}." if known else "Nor does any other.")
+            )
+        keep |= found
+    return figures[keep]
+
+
+def names_with_ciphers(figures: pd.DataFrame) -> pd.Series[str]:
+    """Returns each published variant's name, after its cipher's unless it holds that already."""
+    names, ciphers = figures["variant"], figures["cipher"]
+    holds = (figures["source"] == "felics") | (names.map(lambda n: n.split("/")[0]) == ciphers)
+    return names.where(holds, ciphers + " " + names)
 
 
 def in_our_terms(figures: pd.DataFrame, ours: pd.DataFrame) -> pd.DataFrame:

@@ -64,8 +64,8 @@ def against_published(frame: pd.DataFrame) -> pd.DataFrame:
         unused.add(
             figure,
             None,
-            "the results do not have its cipher, scenario or platform. Spell the names as "
-            "`cipherbench list` does",
+            "the results do not have its cipher, scenario or platform, as `cipherbench list` spells "
+            "them. `table` and `plot` show other ciphers too",
         )
     unused.warn()
     if not fastest:

@@ -142,8 +142,10 @@ def _points_chart(everything: pd.DataFrame, asked: PlotSpec) -> Chart:
             frame[~is_drawn & ~frame["related"]], f"they lack {LACKS[spec.kind]}", LISTED
         ),
     ]
-    remarks += notes.published_left_out(frame[~is_drawn], "this plot has no place for them")
-    return Chart(spec, panels, _footnote(frame), _sentences(remarks))
+    remarks += notes.published_left_out(
+        frame[~is_drawn], f"they lack {LACKS[spec.kind]}, or are for other work"
+    )
+    return Chart(spec, panels, _footnote(frame[is_drawn | ~frame["related"]]), _sentences(remarks))
 
 
 def _sentences(remarks: Sequence[Note]) -> list[str]:
@@ -165,8 +167,10 @@ def _report_lines(frame: pd.DataFrame, panels: Sequence[Panel], spec: PlotSpec) 
     lines = PublishedLines(frame, phases_chosen=False)
     cited = frame[frame["related"]]
     if spec.kind == "pareto":
-        unrelated = cited.drop(published.related(cited, frame[~frame["related"]]).index)
-        reason = "the results do not have its cipher, scenario or platform"
+        unrelated = cited.drop(
+            published.related(cited, frame[~frame["related"]], any_cipher=True).index
+        )
+        reason = "the results do not have its scenario or platform"
         lines.leave_out(unrelated.index, None, reason)
         cited = cited.drop(unrelated.index)
     for panel in panels:
@@ -218,7 +222,7 @@ def _pareto(frame: pd.DataFrame, spec: PlotSpec, wanted: list[str]) -> list[Pane
     cited = frame[frame["related"]]
     work = ["scenario", "length", "place"]
     for (scenario, length, place), ours in _groups(frame[~frame["related"]], work):
-        part = frame.loc[[*ours.index, *published.related(cited, ours).index]]
+        part = frame.loc[[*ours.index, *published.related(cited, ours, any_cipher=True).index]]
         up = wanted[0] if wanted else _time_metric(part)
         rated = message_phase(phase_names(part))
         phase = rated if up in metrics.RATES else up.rpartition(".")[0]
@@ -316,8 +320,9 @@ def _names(frame: pd.DataFrame, across: str | None) -> pd.Series[str]:
         text: " ".join(f"{k}={v}" for k, v in unpair(text).items() if k != across)
         for text in frame["params"].unique()
     }
-    cited = frame["related"].map({True: "(published)", False: ""})
-    words = frame["variant"] + " " + frame["params"].map(params) + " " + cited
+    cited = ("[" + frame["source"] + "]").where(frame["related"], "")
+    names = frame["variant"].mask(frame["related"], published.names_with_ciphers(frame))
+    words = names + " " + frame["params"].map(params) + " " + cited
     return words.str.split().str.join(" ")
 
 
@@ -402,7 +407,7 @@ KINDS: dict[str, Callable[[pd.DataFrame, PlotSpec, list[str]], list[Panel]]] = {
 #: What a result lacks if it was measured and is in no panel.
 LACKS = {
     "pareto": "one of the two figures",
-    "length": "the figure, or a second length",
+    "length": "the figure, or a second length with as much associated data",
     "parameter": "the figure, or a second value of the parameter",
 }
 NEEDS = {

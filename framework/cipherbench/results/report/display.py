@@ -13,8 +13,10 @@ from cipherbench.results.report.spec import Presentation
 
 
 def names_for(frame: pd.DataFrame, asked: Presentation) -> Names:
-    """Published work keeps the words of its paper, in which a slash means nothing."""
-    return Names(frame.loc[frame["clock"] != "published", "variant"].unique(), asked.names)
+    """Published work keeps the words of its paper, unless they are `CIPHER/VARIANT`."""
+    pairs = frame[["variant", "cipher", "clock"]].drop_duplicates()
+    has_cipher = pairs["variant"].map(lambda name: name.split("/")[0]) == pairs["cipher"]
+    return Names(pairs.loc[(pairs["clock"] != "published") | has_cipher, "variant"], asked.names)
 
 
 def presented(tables: Sequence[Table], frame: pd.DataFrame, asked: Presentation) -> list[Table]:
@@ -38,9 +40,10 @@ def titled(tables: Sequence[Table], title: str | None) -> list[Table]:
 def displayed(table: Table, *, for_paper: bool, cites: bool = False) -> Table:
     """Returns the table as a format writes it. A paper gets the caption and all display names.
 
-    `cites` says that the format can cite a source without a note.
+    `cites` says that the format cites a source by its key, in place of a note's mark.
     """
     keys = {note.mark: note.cite for note in table.notes if note.mark.isdigit()}
+    cited = {mark for mark, key in keys.items() if cites and key}
 
     def rename(text: str) -> str:
         return table.names.in_text(text, for_paper=for_paper)
@@ -48,16 +51,18 @@ def displayed(table: Table, *, for_paper: bool, cites: bool = False) -> Table:
     def show(cell: Cell) -> Cell:
         if cell.value is None:
             cell = cell._replace(text=rename(cell.text))
+        if cell.mark in cited:
+            return cell._replace(mark="", cite=keys[cell.mark])
         if table.shows_notes or not cell.mark:
             return cell
         if cell.mark in keys:
-            key = keys[cell.mark]
-            if cites and key:
-                return cell._replace(mark="", cite=key)
-            return cell._replace(mark="", text=f"{cell.text} [{key or 'published'}]")
+            return cell._replace(mark="", text=f"{cell.text} [{keys[cell.mark] or 'published'}]")
         return cell._replace(mark=WARNED * (WARNED in cell.mark))
 
-    notes = [note._replace(text=rename(note.text)) for note in table.notes]
+    notes = [
+        note._replace(text=rename(note.text), mark="" if note.mark in cited else note.mark)
+        for note in table.notes
+    ]
     return replace(
         table,
         title=rename(table.caption) if for_paper and table.caption else table.title,

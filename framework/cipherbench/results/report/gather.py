@@ -10,13 +10,14 @@ from cipherbench.results.analysis import published
 from cipherbench.results.analysis.frame import combine, rows, warn
 from cipherbench.results.analysis.selection import matches, select
 from cipherbench.results.report.spec import Request
+from cipherbench.results.report.wording import listed
 
 
 def gather(frame: pd.DataFrame, asked: Request) -> pd.DataFrame:
     """The selected rows. `related` marks the published ones that stand beside the user's own."""
     request = asked.resolved()
     cited = frame["clock"] == "published"
-    if cited.all() and not request.published:
+    if cited.all() and not request.published and not request.against:
         cited = ~cited  # published figures alone are the subject, and no related work
     own, figures = (frame[~cited], frame[cited]) if cited.any() else (frame, frame.iloc[:0])
     named = frame.iloc[:0]
@@ -26,8 +27,12 @@ def gather(frame: pd.DataFrame, asked: Request) -> pd.DataFrame:
     _select(combine([frame, named]), asked, strict=True)
     own = _select(own, request, strict=False)
     related = [_beside(combine([figures, named]), own, request, narrowed=bool(asked.variants))]
+    shipped = [published.rivals(own, request.against)] if request.against else []
     if request.published is True:
-        related.append(published.related(published.bundled_figures(), own))
+        shipped.append(published.related(published.bundled_figures(), own))
+    if shipped:
+        both = pd.concat(shipped)
+        related.append(both[~both.index.duplicated()])
     beside = published.in_our_terms(combine(related), own)
     found = combine([own.assign(related=False), beside.assign(related=True)])
     if found.empty:
@@ -37,12 +42,23 @@ def gather(frame: pd.DataFrame, asked: Request) -> pd.DataFrame:
             f"no result matches all that was asked{preset}. "
             + (f"The results hold the scenarios {held}." if held else "They hold no record.")
         )
-    if asked.published is True and not found["related"].any():
-        warn(
-            "no published figure is for the same cipher, scenario and processor as these results. "
-            f"{manual_page('related-work')} tells how to add your own."
-        )
+    if asked.published is True and all(each.empty for each in shipped):
+        _say_what_ships(own, quietly=bool(found["related"].any()))
     return found
+
+
+def _say_what_ships(own: pd.DataFrame, *, quietly: bool) -> None:
+    """`quietly`: the user has figures of their own, and needs only to hear of more."""
+    others = published.related(published.bundled_figures(), own, any_cipher=True)
+    hint = f"{manual_page('related-work')} tells how to add your own."
+    if not others.empty:
+        hint = f"For other ciphers, add --against with any of: {listed(others['cipher'], 8)}."
+    elif quietly:
+        return
+    warn(
+        "no published figure that ships is for the same cipher, scenario and processor as these "
+        f"results. {hint}"
+    )
 
 
 def _select(frame: pd.DataFrame, request: Request, *, strict: bool) -> pd.DataFrame:

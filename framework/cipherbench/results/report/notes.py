@@ -135,4 +135,10 @@ def _set_ups(distinct: list[Row]) -> list[str]:
     by_text: dict[str, list[str]] = {}
     for place, alike in sorted(by_place.items()):
         by_text.setdefault(wording.set_up(alike), []).append(place)
-    return [f"{', '.join(places)}: {text}." for text, places in by_text.items() if text]
+    return [_about(", ".join(places), text) for text, places in by_text.items() if text]
+
+
+def _about(places: str, text: str) -> str:
+    """Returns the text after the places' names, unless it starts with a board of that name."""
+    words = [re.sub(r"[\W_]", "", each.casefold()) for each in (places, text)]
+    return f"{text}." if words[1].startswith(words[0]) else f"{places}: {text}."

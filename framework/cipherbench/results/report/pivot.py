@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -83,6 +84,7 @@ def pivot(long: pd.DataFrame, layout: Layout, title: str, label: str) -> tuple[T
         *layout.notes,
         *_legend(columns, cells),
         *notes.method(cells),
+        *_other_boards(cells, layout),
         *chosen_notes,
         *notes.warnings(cells),
         *map(Note, one_block_remarks(cells[~cells["related"]])),
@@ -207,6 +209,8 @@ class _Block:
             by_column.append(_figures(part, name, first=index == 0))
             for check in checks if index == 0 else ():
                 if (verdicts := labels(part, check)).any():
+                    claims = part["claims"].str.contains(check.partition(".")[2], regex=False)
+                    verdicts = verdicts.mask(claims & part["related"] & (verdicts == ""), "claimed")
                     self.columns.append(Column(_check_heading(check), group, numeric=False))
                     by_column.append([Cell(text) if text else MISSING for text in verdicts])
         self.cells = dict(zip(part["row"].tolist(), zip(*by_column, strict=True), strict=True))
@@ -251,12 +255,22 @@ def _check_heading(check: str) -> str:
 def _legend(columns: Sequence[Column], cells: pd.DataFrame) -> list[Note]:
     names = {column.name for column in columns}
     sizes = [s for s in ("ROM", "RAM", "stack") if any(name.endswith(s) for name in names)]
-    parts = [f"{', '.join(sizes)} in bytes."] if sizes else []
+    of_phase = {"ROM", "RAM"} & names and (cells["phase"] != metrics.TOTAL).all()
+    parts = [f"{', '.join(sizes)} in bytes{', by phase' if of_phase else ''}."] if sizes else []
     for check in (str(name) for name in cells if str(name).startswith("checks.")):
         if _check_heading(check) in names:
             heading, meaning = _CHECKS.get(check.partition(".")[2], ("", ""))
             parts += [f"{heading}: {meaning}."] if meaning else []
-    return [Note(" ".join(parts))] if parts else []
+    text = " ".join(parts)
+    return [Note(re.sub("^stack", "Stack", text))] if parts else []
+
+
+def _other_boards(cells: pd.DataFrame, layout: Layout) -> list[Note]:
+    moved = cells.loc[cells["place"] != cells["processor"], "place"]
+    if moved.empty or "processor" not in layout.rows + layout.columns:
+        return []
+    boards = wording.listed(moved)
+    return [notes.remark(f"Published figures from {boards} may include other flash wait states.")]
 
 
 def _data(cells: pd.DataFrame, layout: Layout, checks: list[str]) -> list[dict[str, Any]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import pandas as pd
 
 from cipherbench.results.analysis.frame import ranks
+from cipherbench.results.analysis.published import names_with_ciphers
 from cipherbench.results.report.notes import letters
 
 MOST_NAMES = 8  # in a panel; more points than these are numbered
@@ -22,8 +23,7 @@ def name_points(panel: pd.DataFrame, chart: pd.DataFrame) -> tuple[pd.Series[str
         if (ours.groupby("place")[field].nunique() > 1).any():
             builds = (builds + " " + chart[field].mask(cited, "")).str.strip()
     params = (" " + chart["params"]).str.rstrip()
-    is_plain = (chart["source"] != "felics") & (chart["variant"] != chart["cipher"])
-    theirs = (chart["cipher"] + " ").where(is_plain, "") + chart["variant"]
+    theirs = names_with_ciphers(chart)
     variants = (chart["variant"] + params).mask(
         cited, theirs + params + " [" + chart["source"] + "]"
     )

@@ -33,6 +33,7 @@ class Request(Presentation):
     flags: list[str] = Field(default_factory=list)
     where: list[str] = Field(default_factory=list)  # FIELD=GLOB or FIELD!=GLOB
     published: bool | list[str] = False  # all related work, or these sources: KEY or KEY:TABLE
+    against: list[str] = Field(default_factory=list)  # other ciphers or sources; may be globs
     metrics: list[str] = Field(default_factory=list)
 
     def resolved(self) -> Self:

@@ -10,11 +10,11 @@ from dataclasses import replace
 import pandas as pd
 
 from cipherbench.errors import CipherbenchError, suggest
-from cipherbench.results.analysis import metrics
+from cipherbench.results.analysis import metrics, published
 from cipherbench.results.analysis.frame import LENGTHS, combine, labels, phase_names, ranks, unpair
 from cipherbench.results.analysis.lengths import with_lengths
 from cipherbench.results.analysis.load import Results, read_results
-from cipherbench.results.analysis.places import with_places
+from cipherbench.results.analysis.places import with_places, with_processors
 from cipherbench.results.analysis.selection import in_order, scenario_names
 from cipherbench.results.report import notes
 from cipherbench.results.report.captions import caption, simulation_remark
@@ -29,7 +29,7 @@ CARRIED = [
     *notes.SET_UP,
     *("variant", "cipher", "params", "scenario", "platform", "settings", "status", "reason"),
     *("related", "note", "source_table", "length", *LENGTHS, "provenance.warnings", "outdated"),
-    "record",
+    *("record", "processor", "claims"),
 ]
 
 
@@ -42,8 +42,9 @@ def build_tables(spec: TableSpec, results: Results) -> list[Table]:
     wanted = [metrics.canonical(name) for name in full.metrics]
     if spec.metrics:
         metrics.check(frame, wanted)
-    frame = with_places(frame, rows + columns)
-    apart = [name for name in ("scenario", "platform") if name not in rows + columns]
+    frame = with_processors(with_places(frame, rows + columns))
+    placed = {"platform" if name == "processor" else name for name in rows + columns}
+    apart = [name for name in ("scenario", "platform") if name not in placed]
     lines = PublishedLines(frame, phases_chosen=bool(full.phases))
     asked_for: set[tuple[str, str]] = set()
     tables: list[Table] = []
@@ -154,7 +155,7 @@ def _axes(asked: TableSpec, full: TableSpec) -> tuple[list[str], list[str]]:
 
 
 def _check_fields(frame: pd.DataFrame, fields: Sequence[str], *, strict: bool) -> None:
-    known = [*frame.columns, "technique", "phase"]
+    known = [*frame.columns, "technique", "phase", "processor"]
     for field in fields:
         if field not in known and (strict or "." not in field):
             raise CipherbenchError(f"the results have no field '{field}'. {suggest(field, known)}")
@@ -228,8 +229,7 @@ def _label(frame: pd.DataFrame, field: str, shown: Sequence[str]) -> pd.Series[s
     if field == "technique":
         names = names.where(frame["related"], technique)
     elif "cipher" not in shown and frame["cipher"].nunique() > 1:
-        plain = frame["related"] & ~(frame["source"] == "felics") & (names != frame["cipher"])
-        names = names.mask(plain, frame["cipher"] + " " + names)
+        names = names.mask(frame["related"], published.names_with_ciphers(frame))
     hidden = {
         text: " ".join(f"{k}={v}" for k, v in unpair(text).items() if f"params.{k}" not in shown)
         for text in frame["params"].unique()
@@ -244,21 +244,24 @@ def _order(frame: pd.DataFrame, field: str, spec: TableSpec) -> pd.Series[int]:
     if field == "phase":
         first = frame.sort_values("position", kind="stable")["phase"].unique()
         return ranks(frame["phase"], list(first))
+    if field == "platform":  # a published board follows the platform of ours that it is like
+        first = _order(frame, "processor", spec) * 2 + (frame["place"] != frame["processor"])
+        return first.groupby(frame["place"]).transform("min") * len(frame) + ranks(frame["place"])
     named = {
         "scenario": scenario_names(spec.scenarios),
-        "platform": spec.platforms,
+        "processor": spec.platforms,
         "variant": spec.variants,
         "technique": spec.variants,
         "cipher": spec.variants,
     }.get(field, [])
-    text = frame["place"] if field == "platform" else frame.get(f"label:{field}")
+    text = frame.get(f"label:{field}")
     text = labels(frame, field) if text is None else text
     order = ranks(text)
     if field in ("variant", "technique"):  # published rows keep the order of their paper
         order = order.mask(frame["related"], pd.Series(pd.factorize(text)[0], frame.index))
     if not named:
         return order
-    by = labels(frame, "variant" if field == "technique" else field)
+    by = labels(frame, {"technique": "variant", "processor": "platform"}.get(field, field))
     tiers = {
         name: next((i for i, each in enumerate(named) if in_order([name], [each])), len(named))
         for name in {*by.unique(), *frame["cipher"].unique()}

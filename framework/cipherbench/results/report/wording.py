@@ -69,7 +69,7 @@ def warning_lines(warned: Iterable[Mapping[str, Any]], most: int) -> list[str]:
         by_text.setdefault(row["text"], []).append(row)
     lines = [
         f"Warning for {listed((row['variant'] for row in alike), 4)} on "
-        f"{listed(row['platform'] for row in alike)}: {sentence(text)}"
+        f"{listed(row['platform'] for row in alike)}: {sentence(text.replace('.; ', '. '))}"
         for text, alike in list(by_text.items())[:most]
     ]
     if len(by_text) > most:

@@ -198,7 +198,7 @@ def test_a_lone_folder_gets_sha_3_sha_2_and_aes(workspace):
     assert (
         record["phases"]["keypair"]["hashing_cycles"] > 0.9 * record["phases"]["keypair"]["cycles"]
     )
-    assert "our plain SHA-3" in str(record["provenance"]["warnings"])
+    assert "cipherbench's plain C" in str(record["provenance"]["warnings"])
 
 
 def test_results_go_to_pqm4s_csv_and_back(workspace, checkout):

@@ -114,8 +114,8 @@ class Pqm4(Layout):
         linked = reached(images, [call.function for call in job.calls if call.measured])[0]
         if any(our_code() in source.parents for source in linked):
             record = record.with_warnings(
-                f"{build.variant.name} lies in no checkout, so its figures hold our plain SHA-3, "
-                "SHA-2 or AES. Those of pqm4 are faster."
+                "SHA-3, SHA-2 and AES are cipherbench's plain C, which is slower than that of a "
+                "pqm4 checkout."
             )
         if len(images) < len(objects):  # under -flto, objects have no sizes
             return record

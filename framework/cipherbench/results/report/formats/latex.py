@@ -12,12 +12,13 @@ from cipherbench.results.analysis.published import references
 from cipherbench.results.report.grid import MISSING, Cell, Note, Section, Table, one_line
 from cipherbench.results.report.wording import sentence
 
-PREAMBLE = "% Needs \\usepackage{booktabs,graphicx}. The \\cite keys are in sources.bib.\n"
+PREAMBLE = "% Needs \\usepackage{booktabs,graphicx,url}. The \\cite keys are in sources.bib.\n"
 #: Widths are in points, as estimated for the 7-point type that LNCS has as \scriptsize.
 PAGE_WIDTH = 345  # of LNCS, the narrowest of the usual classes
 COLUMN_WIDTH = 245  # of IEEE's two
 FOOTNOTESIZE = 1.17  # how much wider the next size is
 GAP = 8
+SQUEEZE = 1.15  # a table this much too wide is scaled down where it must be, and not cut
 FLOAT_LINES = 46  # with the caption, headings and notes
 MOST_NOTE_LINES = 28  # more than these follow the floats, as ordinary text
 NOTE_CHARACTERS = 100  # of notes that are as high as a row, on a narrow page
@@ -65,13 +66,14 @@ def latex(tables: Sequence[Table]) -> str:
 def _floats(table: Table) -> Iterator[str]:
     """Yields the floats of a table. Its panels share one size of type, and its notes are in the
     last float, under the last rows."""
-    panels = list(table.panels(_widths(table), PAGE_WIDTH))
+    whole = sum(_widths(table)) <= PAGE_WIDTH * SQUEEZE
+    panels = [table] if whole else list(table.panels(_widths(table), PAGE_WIDTH))
     widest = max(sum(_widths(panel)) for panel in panels)
     size = "footnotesize" if widest * FOOTNOTESIZE <= PAGE_WIDTH else "scriptsize"
-    scale = min(1, PAGE_WIDTH / widest)
     notes, note_lines = _notes(table.notes)
     follow = note_lines > MOST_NOTE_LINES
     floats = _pages(panels, 0 if follow else note_lines)
+    scale = 1 if len(panels) == len(floats) == 1 else min(1, PAGE_WIDTH / widest)
     environment = "table" if widest <= COLUMN_WIDTH and len(floats) == 1 else "table*"
     for index, pieces in enumerate(floats):
         caption = f"\\caption{{{text(table.title)}}}\\label{{{table.label}}}"
@@ -161,7 +163,7 @@ def _pages(panels: Sequence[Table], note_lines: int) -> list[list[Table]]:
 
 
 def _tabular(table: Table, scale: float) -> str:
-    """`scale` is below 1 if a panel cannot be cut to fit. The line's width is a last limit."""
+    """`scale` is below 1 if one of several pieces cannot be cut to fit. The line's width is a last limit."""
     width = "\\width" if scale == 1 else f"{scale:.2f}\\width"
     alignment = "".join("r" if column.numeric else "l" for column in table.columns)
     lines = [
@@ -199,7 +201,9 @@ def _cell(cell: Cell) -> str:
 def _note(note: Note) -> str:
     mark = f"\\textsuperscript{{{note.mark}}}\\," if note.mark else ""
     cite = f"\\cite{{{note.cite}}} " if note.cite else ""
-    # The bibliography has the reference of a source that ships.
-    plain = note.text.replace(sentence(references().get(note.cite, "")), "").replace("  ", " ")
+    # The bibliography has the reference.
+    plain = note.text.replace(sentence(references().get(note.cite, note.cite)), "").replace(
+        "  ", " "
+    )
     body = re.sub(r"(?<=\S{12})/(?=\w)", r"/\\allowbreak{}", text(plain))
     return mark + cite + body

@@ -13,6 +13,7 @@ from cipherbench.results.analysis.frame import rows, warn, warnings_of
 from cipherbench.results.analysis.latest import without_outdated
 from cipherbench.results.analysis.places import with_places
 from cipherbench.results.report import notes
+from cipherbench.results.report.captions import simulation_remark
 from cipherbench.results.report.formats.data import inert
 from cipherbench.results.report.grid import one_line
 from cipherbench.results.report.wording import count
@@ -32,6 +33,7 @@ def pqm4_table(frame: pd.DataFrame) -> str:
     about = usable.reindex(columns=["variant", "scenario", "provenance.inputs"])
     cells = sorted(rows(pd.concat([about, figures], axis=1)), key=lambda r: natural(r["variant"]))
     lines: list[list[object]] = [[f"{pqm4_csv.EXPORTED}: {usable['place'].iloc[0]}"]]
+    lines[0].append(simulation_remark(usable).strip())
     for part in pqm4_csv.parts():
         lines += [[part.title]] if part.scenario == "kem" else []
         lines += [[pqm4_csv.SCENARIOS[part.scenario][0]]]
