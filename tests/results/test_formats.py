@@ -112,6 +112,9 @@ def large_study():
     return [
         *records,
         record("x25519/ref", scenario="key-exchange", times={"shared_secret": 650000}),
+        record(
+            "mine/clean", scenario="kem", times={"keypair": 1_000_000, "encapsulate": 2_000_000}
+        ),
     ]
 
 

@@ -90,7 +90,7 @@ def test_a_row_that_is_not_compared_gets_its_line_and_reason(beside, row, reason
         ("table", "alpha,v,,cortex-m3,ctr,encrypt,7,us,,", "clock_hz"),
         ("table", "alpha,v,,cortex-m3,cbc,encrypt_key,7,cycles,,", "its phase"),
         ("plot", "alpha,v,,cortex-m3,ctr,encrypt,7,cycles,,", "one of the two figures"),
-        ("plot", "zeta,v,,cortex-m3,ctr,encrypt,7,cycles,9,", "its cipher"),
+        ("plot", "alpha,v,,teensy32,ctr,encrypt,7,cycles,9,", "or platform"),
         ("fom", "alpha,v,,cortex-m3,cbc,total,7,cycles,9,", "--mix-clocks"),
     ],
 )

@@ -2,6 +2,7 @@ import pytest
 from results.test_fom import PLATFORMS, RANKINGS, assert_as_felics, felics_own
 
 import cipherbench
+from cipherbench.results.analysis import pqm4_csv
 from cipherbench.results.analysis.felics_csv import SCENARIOS, targets
 from cipherbench.results.analysis.published import bundled_figures, references
 from cipherbench.results.analysis.selection import select
@@ -38,7 +39,7 @@ def test_tables_agree_with_what_the_papers_say_of_them():
 
 
 def test_every_source_has_a_reference_and_every_reference_figures():
-    assert set(bundled_figures()["source"]) == set(references())
+    assert {*bundled_figures()["source"], pqm4_csv.SOURCE} == set(references())
 
 
 @needs_felics_results

@@ -167,3 +167,9 @@ def test_the_summary_shows_figures_and_reasons():
     assert "1,600" in text and "100.00" in text and ACCURACY in text
     assert "wrong_output: beta/ref with arm-none-eabi-gcc" in text and "needs ssse3" in text
     assert "3 cells: 1 ok, 1 wrong_output, 1 unsupported" in text
+
+
+def test_of_equal_builds_the_one_with_fewest_flags_is_shown():
+    builds = [record(flags=flags) for flags in ("-O2 -falign-loops -flto", "-O2 -flto")]
+    (table,) = build_tables(TableSpec(), builds)
+    assert [each["flags"] for each in table.data()] == ["-O2 -flto"]

@@ -52,7 +52,7 @@ def _build(trial: Trial) -> str:
 
 
 def _brief(trial: Trial) -> str:
-    first, *others = trial["flags"].split() or [""]
+    first, *others = [word for word in trial["flags"].split() if word != "-mllvm"] or [""]
     is_long = len(trial["flags"]) > _SHOWN_CHARACTERS
     return _build({**trial, "flags": f"{first} and {len(others)} more flags"} if is_long else trial)
 
@@ -111,6 +111,8 @@ def _winner(search: Search, winner: Trial) -> Iterator[str]:
     yield from _wrapped(f"{sentence}.")
     for name, found in winner["checks"].items():
         yield f"{name}: {found}"
+    if not winner["checks"]:
+        yield "constant-time: not claimed, so not checked"
     for warning in winner["provenance"].get("warnings", ()):
         yield from _wrapped(f"warning: {warning}")
     yield from ("", winner["provenance"]["command"])

@@ -17,7 +17,14 @@ def natural(text: str) -> tuple[Any, ...]:
 
 
 def tie_key(build: Mapping[str, Any]) -> tuple[Any, ...]:
-    """Returns a sort key: by variant and parameters, then -O3, -O2, -O1, -Os, then the rest."""
+    """Returns a sort key: by variant and parameters, then -O3, -O2, -O1, -Os, then fewer flags."""
     variant, params, flags, compiler = (str(build.get(name) or "") for name in TIE_FIELDS)
     level = FLAG_ORDER.index(flags) if flags in FLAG_ORDER else len(FLAG_ORDER)
-    return natural(variant), natural(params), level, natural(flags), natural(compiler)
+    return (
+        natural(variant),
+        natural(params),
+        level,
+        flags.count(" "),
+        natural(flags),
+        natural(compiler),
+    )

@@ -127,4 +127,7 @@ def _time_phases(
     )
     facts = {"measurements": count, "threshold": THRESHOLD, "largest_t": figures}
     verdict = Verdict("broken" if findings else "checked", summary, tuple(findings), LIMITS, facts)
-    return verdict.with_scope(varied="the key and the secret data, all zeros against random")
+    return verdict.with_scope(
+        varied="the key and the secret data, all zeros against random",
+        timed=f"only {', '.join(figures)}",
+    )

@@ -144,6 +144,8 @@ def _notes(records: Sequence[Plain], brief: bool) -> list[Note]:
         f"{wording.listed(sorted(places), 20)}: {wording.sentence(text)}"
         for text, places in sorted(clocks.items())
     ]
+    if compilers := wording.listed(sorted(r["compiler"] for r in records if r["status"] == "ok")):
+        lines.append(f"Built with {compilers}.")
     if brief:
         lines.append(
             "Figures are of the whole scenario, with each variant's fastest flags; ROM in bytes. "

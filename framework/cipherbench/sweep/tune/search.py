@@ -22,6 +22,7 @@ Measure = Callable[[Sequence[Cell]], Iterable[tuple[int, Trial]]]
 
 _LEAST_BATCH = 6
 _VALUES_OF_A_PARAMETER = 8
+_LEAST_RANDOM = 12
 _RANDOM_SHARE = 0.2  # of the budget, with the trials before
 
 
@@ -107,9 +108,11 @@ class Search:
         size = min(self._spare(), max(_LEAST_BATCH, len(self.trials) // 20))
         most_flags = self.budget - len(self.trials) - size
         plain = [point for point in self.ranking() if not self.space.added(point)]
+        # Without a few trials near the best plain builds, the learner strays to untried values.
+        random_until = max(_RANDOM_SHARE * self.budget, len(plain) + _LEAST_RANDOM)
         batch: list[Point] = []
         for _ in range(size):
-            if plain and len(self.trials) < _RANDOM_SHARE * self.budget:
+            if plain and len(self.trials) < random_until:
                 place = min(int(self._generator.expovariate(0.3)), len(plain) - 1)
                 point = random_point(self.space, plain[place], self._generator)
             else:
