@@ -16,6 +16,7 @@ OURS = [
         scenario="aead",
         platform=platform,
         message_bytes=128,
+        ad_bytes=16,
         times={"encrypt": 6400},
         checks={"constant-time": "checked"},
     )
