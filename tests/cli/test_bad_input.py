@@ -47,11 +47,16 @@ def test_command_line(cli, workspace, arguments, words):
         ({"platforms": "host", "settings": {"counter": "sundial"}}, "one of auto"),
         ({"platforms": "cortex-m"}, "unknown platform"),
         ({"timeout": 0}, "--timeout"),
+        ({"jobs": -1}, "jobs is -1"),
     ],
 )
 def test_request(workspace, options, message):
     with pytest.raises(CipherbenchError, match=message):
         cipherbench.run(REF, **options)
+
+
+def test_calibrate_checks_its_timeout(workspace):
+    assert workspace.cli("calibrate", "--board", "mine", "--timeout", "0").refused("--timeout")
 
 
 def test_missing_compiler(workspace, tmp_path):

@@ -37,8 +37,10 @@ def command(
     from cipherbench.experiments.calibration.run import VARIANTS, calibrate
     from cipherbench.model.failure import CellFailure
     from cipherbench.sweep.plan import Plan
+    from cipherbench.sweep.run import check_timeout
     from cipherbench.targets.sites.choose import choose_site
 
+    check_timeout(timeout)
     site = choose_site([board], None, platforms)
     request = request_from(variants or list(VARIANTS), platforms, None, None, None, None, settings)
     cells = sorted(Plan(request, site), key=lambda cell: cell.build.variant.name != VARIANTS[0])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from multiprocessing.connection import wait
 from typing import Self
 
+from cipherbench.errors import CipherbenchError
 from cipherbench.model.record import Record
 from cipherbench.sweep.tasks import Task
 from cipherbench.sweep.worker import Worker
@@ -13,6 +14,8 @@ from cipherbench.tools import usable_cores
 
 class LocalPool:
     def __init__(self, jobs: int | None = None) -> None:
+        if jobs is not None and jobs < 0:
+            raise CipherbenchError(f"jobs is {jobs}; give 1 or more.")
         self.capacity = jobs or usable_cores()
         self._idle: list[Worker[Record | None]] = []
         self._busy: dict[Worker[Record | None], Task] = {}
