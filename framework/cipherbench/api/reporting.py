@@ -26,7 +26,10 @@ Spec = TypeVar("Spec", bound=Request)
 
 
 def _counting(function: Callable[Arguments, pd.DataFrame]) -> Callable[Arguments, pd.DataFrame]:
-    """Programs rely on these functions to give NaN for a missing figure."""
+    """Wraps a function so that its counts are integers, except in a column with gaps.
+
+    Such a column keeps its floats, because programs rely on NaN for a missing figure.
+    """
 
     @functools.wraps(function)
     def counted(*args: Arguments.args, **kwargs: Arguments.kwargs) -> pd.DataFrame:

@@ -1,3 +1,5 @@
+"""`cipherbench compare`."""
+
 from __future__ import annotations
 
 import sys

@@ -1,3 +1,5 @@
+"""`cipherbench fom`."""
+
 from __future__ import annotations
 
 from enum import StrEnum

@@ -1,3 +1,5 @@
+"""`cipherbench plot`."""
+
 from __future__ import annotations
 
 from enum import StrEnum

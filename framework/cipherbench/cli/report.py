@@ -1,3 +1,5 @@
+"""`cipherbench report`."""
+
 from __future__ import annotations
 
 import json

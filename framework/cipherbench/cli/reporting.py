@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import json
-import re
 import os
+import re
 import shutil
 import sys
 import warnings
@@ -160,7 +160,10 @@ def show_tables(
 
 
 def wrote(out: Path, *, as_json: bool = False) -> None:
-    """`as_json`: also on stdout, for a command whose only result is the file."""
+    """Says on stderr that a file was written and, for LaTeX, where its citations are.
+
+    With `as_json` it also names the file on stdout, for a command whose only result that is.
+    """
     if as_json:
         print(json.dumps({"file": str(out)}))
     print(f"Wrote {out}", file=sys.stderr)

@@ -113,7 +113,7 @@ def command(
 
 def _draw(study: Study, records: Path, keys: set[str], has_figures: bool, show: bool) -> None:
     from cipherbench.cli import reporting
-    from cipherbench.sweep.study.draw import draw, remove_drawings
+    from cipherbench.sweep.study.draw import REPORT, draw, remove_drawings
 
     folder = records.with_suffix("" if records.suffix else ".drawn")
     if not has_figures:
@@ -126,4 +126,4 @@ def _draw(study: Study, records: Path, keys: set[str], has_figures: bool, show: 
     if tables or study.plots:
         print(f"Tables and plots are in {folder}", file=sys.stderr)
     if study.report:
-        print(f"The report is {folder / 'report.html'}", file=sys.stderr)
+        print(f"The report is {folder / REPORT}", file=sys.stderr)

@@ -1,3 +1,5 @@
+"""`cipherbench table`."""
+
 from __future__ import annotations
 
 import sys

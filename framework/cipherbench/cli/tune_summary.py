@@ -8,8 +8,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from cipherbench.cli.options import WIDTH
 from cipherbench.model.record import SIMULATED_CLOCKS, effective_status
-from cipherbench.sweep.tune.goal import Trial, figure, time_unit
+from cipherbench.results.clocks import time_unit
+from cipherbench.sweep.tune.goal import Trial, figure
 from cipherbench.sweep.tune.search import Search
 
 _FIGURES = ("cycles", "rom", "ram")
@@ -37,7 +39,7 @@ def summarize(search: Search) -> str:
 
 
 def amount(trial: Trial, name: str) -> str:
-    unit = time_unit(trial) if name == "cycles" else f"bytes of {name.upper()}"
+    unit = time_unit(trial["clock"]) if name == "cycles" else f"bytes of {name.upper()}"
     return f"{_number(trial, name)} {unit}"
 
 
@@ -60,7 +62,7 @@ def _brief(trial: Trial) -> str:
 def _wrapped(text: str, lead: str = "") -> list[str]:
     return textwrap.wrap(
         text,
-        max(len(lead) + 40, min(100, shutil.get_terminal_size((100, 24)).columns)),
+        max(len(lead) + 40, min(WIDTH, shutil.get_terminal_size((WIDTH, 0)).columns)),
         initial_indent=lead,
         subsequent_indent=" " * len(lead),
         break_long_words=False,
@@ -86,7 +88,7 @@ def _losers(search: Search) -> Iterator[str]:
 
 
 def _front(front: list[Trial], winner: Trial | None) -> Iterator[str]:
-    rows = [[time_unit(front[0]), "ROM", "RAM"]]
+    rows = [[time_unit(front[0]["clock"]), "ROM", "RAM"]]
     rows += [[_number(trial, name) for name in _FIGURES] for trial in front]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     head, *figures = ("  ".join(map(str.rjust, row, widths)) for row in rows)

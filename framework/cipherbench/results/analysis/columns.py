@@ -40,7 +40,10 @@ class Columns(NamedTuple):
 
 
 def columns_of(records: Iterable[Numbered], place: str) -> Columns:
-    """An error names the place, such as `run.jsonl, line`, and the record's number."""
+    """Returns the records' fields as columns.
+
+    An error names `place`, such as `run.jsonl, line`, and then the record's number.
+    """
     remaining = iter(records)
     batches = []
     with _no_collection():
@@ -50,7 +53,7 @@ def columns_of(records: Iterable[Numbered], place: str) -> Columns:
 
 
 def frame_of(parts: Sequence[Columns], file: str) -> pd.DataFrame:
-    """Uses up the parts."""
+    """Returns the parts as one frame. Their columns are moved, so they cannot be used again."""
     length, columns = _joined(parts)
     series = {name: pd.Series(each, dtype=each.dtype, copy=False) for name, each in columns.items()}
     return complete(pd.DataFrame(series | {"file": file}, pd.RangeIndex(length), copy=False))

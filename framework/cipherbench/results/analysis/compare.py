@@ -25,6 +25,7 @@ from cipherbench.results.analysis.load import Results, read_results
 from cipherbench.results.analysis.noise import Noise
 from cipherbench.results.analysis.pairing import SAME, pair_cells
 from cipherbench.results.analysis.versus_published import against_published
+from cipherbench.results.clocks import time_unit
 
 SHOWN = [*(name for name in SAME if name != "length"), "settings", "compiler"]
 CHANGE = ["metric", "old", "new", "change_percent", "verdict", "caveat"]
@@ -232,7 +233,7 @@ def _figures(before: pd.DataFrame, after: pd.DataFrame, noisy: Noise) -> Iterato
     """For each metric, the pairs in which it differs, and whether that is noise."""
     phases = list(dict.fromkeys([*phase_names(after), *phase_names(before)]))
     both_ok = (before["status"] == "ok") & (after["status"] == "ok")
-    units = [frame["clock"].map(metrics.unit) for frame in (before, after)]
+    units = [frame["clock"].map(time_unit) for frame in (before, after)]
     model_is_old = (before["clock"] == "model") & (after["clock"] == "counter")
     validating = model_is_old | ((before["clock"] == "counter") & (after["clock"] == "model"))
     revisions = [_model_revisions(frame) for frame in (before, after)]

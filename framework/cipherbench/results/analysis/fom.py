@@ -28,6 +28,7 @@ from cipherbench.results.analysis.places import with_places
 from cipherbench.results.analysis.published import bundled_figures
 from cipherbench.results.analysis.selection import in_order, scenario_names, select
 from cipherbench.results.analysis.unused import Unused, from_users_files
+from cipherbench.results.clocks import SAMPLED_CLOCKS, time_unit
 from cipherbench.results.phrases import length_name, listed
 from cipherbench.results.ties import natural
 
@@ -244,8 +245,9 @@ def _one_clock(frame: pd.DataFrame, named: bool, mix: bool) -> tuple[pd.DataFram
             f"these results come from different clocks ({clocks}). Rank them apart, or add "
             "--mix-clocks."
         )
-    noisy = ("tsc", "timer")
-    main = max(places.index, key=lambda c: (c != "published", c not in noisy, len(places[c])))
+    main = max(
+        places.index, key=lambda c: (c != "published", c not in SAMPLED_CLOCKS, len(places[c]))
+    )
     others = "; ".join(f"{', '.join(n)} ({clock})" for clock, n in places.items() if clock != main)
     note = f"Left out, because of another clock: {others}. --mix-clocks includes them."
     return frame[frame["place"].isin(list(places[main]))], [note]
@@ -348,7 +350,7 @@ def _entries(
     choices: dict[int, dict[str, Any]] = {}
     for row in rows(chosen, ["group", "place", "time", "score", *CHOICE]):
         choice = {name: row[name] for name in CHOICE}
-        choice |= {metrics.unit(row["clock"]): row["time"], "score": float(row["score"])}
+        choice |= {time_unit(row["clock"]): row["time"], "score": float(row["score"])}
         choices.setdefault(row["group"], {})[row["place"]] = choice
     ciphers = frame.sort_values("key_bits", kind="stable").drop_duplicates("group")
     entries = []

@@ -65,7 +65,10 @@ def combine(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
 
 
 def _joined(frames: Sequence[pd.DataFrame], axis: Literal["index", "columns"]) -> pd.DataFrame:
-    """Pandas warns when a column is added to over 100 separate ones, and a copy merges them."""
+    """Concatenates the frames, and copies a wide result, which merges its columns in memory.
+
+    Otherwise pandas would warn when a column is added to over 100 separate ones.
+    """
     joined = pd.concat(frames, axis=axis)
     return joined.copy() if len(joined.columns) > 80 else joined
 

@@ -38,7 +38,11 @@ def read_last_records(path: Path, key_of: Callable[[dict[str, Any]], str | None]
 
 
 def _side_by_side(path: Path) -> list[Columns] | None:
-    """A large file, a part on each core. None at any flaw, whose line only `_parse` knows."""
+    """Reads a large file in parts, one on each core.
+
+    Returns None if that is not worth it or not possible, or if the file has a flaw. Only `_parse`
+    counts lines, and so can say where the flaw is.
+    """
     size = path.stat().st_size
     count = min(usable_cores(), size // PART_BYTES)
     if count < 2 or threading.active_count() > 1 or multiprocessing.current_process().daemon:
@@ -53,7 +57,7 @@ def _side_by_side(path: Path) -> list[Columns] | None:
 
 
 def _part(path: Path, start: int, stop: int) -> Columns:
-    """Of the lines that begin from the byte `start` to before `stop`."""
+    """Reads the lines that begin from the byte `start` to before `stop`."""
 
     def records() -> Iterator[Numbered]:
         with path.open("rb", buffering=2**18) as file:

@@ -1,7 +1,7 @@
 """Metrics by name: any column of figures, and a few that follow from those.
 
 A name is `cycles` for the whole scenario or `encrypt.cycles` for one phase. Where a platform counts
-instructions or nanoseconds instead of cycles, a metric of cycles gives those, and `unit` says so.
+instructions or nanoseconds instead of cycles, a metric of cycles gives those (see `time_unit`).
 """
 
 from __future__ import annotations
@@ -14,9 +14,9 @@ import pandas as pd
 from cipherbench.errors import CipherbenchError, suggest
 from cipherbench.results.analysis.frame import column, phase_names
 from cipherbench.results.analysis.phases import MESSAGE_PHASES, has_rate
+from cipherbench.results.clocks import INSTEAD_OF_CYCLES
 
 TOTAL = "total"
-INSTEAD_OF_CYCLES = {"instructions": "instructions", "timer": "nanoseconds"}
 RATES = {"cycles_per_byte": 1, "cycles_per_128_bits": 16}
 TIMES = ("cycles", "cycles_per_byte", "nanoseconds", "instructions")  # those that are stored
 DERIVED = (*RATES, "milliseconds", "rom_kib", "hashing_percent")
@@ -30,11 +30,6 @@ def canonical(metric: str) -> str:
 
 def is_time(metric: str) -> bool:
     return metric.rpartition(".")[2].startswith(("cycles", "instructions", "nano", "milli"))
-
-
-def unit(clock: str) -> str:
-    """What this clock counts."""
-    return INSTEAD_OF_CYCLES.get(clock, "cycles")
 
 
 def values(frame: pd.DataFrame, metric: str) -> pd.Series[float]:

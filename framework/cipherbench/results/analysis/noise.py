@@ -6,8 +6,8 @@ import pandas as pd
 
 from cipherbench.results.analysis import metrics
 from cipherbench.results.analysis.frame import column, labels, phase_names
+from cipherbench.results.clocks import SAMPLED_CLOCKS
 
-SAMPLED_CLOCKS = ["tsc", "timer"]
 QUIET_FACTOR = 1.1  # medians of one binary differ by several per cent even on a quiet machine
 SHARED_CORE_FACTOR = 2  # what a busy sibling thread can cost, for all the samples of a cell
 LEAST_COUNTS = 30  # ticks or nanoseconds: about one step of the coarser clocks
@@ -15,7 +15,10 @@ BUSY_LOAD = 2
 
 
 class Noise:
-    """Of paired rows. Images that did not change are the controls: they show how far times move."""
+    """The noise between two runs, whose rows are paired by position.
+
+    Images that did not change are the controls: they show how far times move by themselves.
+    """
 
     def __init__(self, before: pd.DataFrame, after: pd.DataFrame) -> None:
         self.runs = before, after

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 import pandas as pd
 
 from cipherbench.results.analysis.frame import Row, rows, unpair
-from cipherbench.results.analysis.metrics import INSTEAD_OF_CYCLES
+from cipherbench.results.clocks import INSTEAD_OF_CYCLES
 
 SET_UP = ["platform", "settings", "clock", "provenance.host", "provenance.cpu"]
 
@@ -37,7 +37,7 @@ def with_places(
 
 
 def with_processors(frame: pd.DataFrame) -> pd.DataFrame:
-    """Adds `processor`: the place, or for a published figure that of ours which its board is like."""
+    """Adds `processor`: the row's place, or for a published board the place of ours like it."""
     ours = frame[frame["clock"] != "published"]
     places = ours.groupby("platform")["place"].unique()
     only = {platform: each[0] for platform, each in places.items() if len(each) == 1}

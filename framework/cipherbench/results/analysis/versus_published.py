@@ -21,10 +21,11 @@ from cipherbench.results.analysis.frame import (
     warnings_of,
 )
 from cipherbench.results.analysis.lengths import with_lengths
-from cipherbench.results.analysis.metrics import TOTAL, unit
+from cipherbench.results.analysis.metrics import TOTAL
 from cipherbench.results.analysis.places import with_places
 from cipherbench.results.analysis.spellings import CONSTANT_TIME, MASKED
 from cipherbench.results.analysis.unused import Unused, lines_of
+from cipherbench.results.clocks import time_unit
 from cipherbench.results.phrases import length_name
 from cipherbench.results.ties import natural, tie_key
 
@@ -64,8 +65,8 @@ def against_published(frame: pd.DataFrame) -> pd.DataFrame:
         unused.add(
             figure,
             None,
-            "the results do not have its cipher, scenario or platform, as `cipherbench list` spells "
-            "them. `table` and `plot` show other ciphers too",
+            "the results do not have its cipher, scenario or platform, as `cipherbench list` "
+            "spells them. `table` and `plot` show other ciphers too",
         )
     unused.warn()
     if not fastest:
@@ -81,9 +82,11 @@ def against_published(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _compare(row: Row, figures: Sequence[Row], unused: Unused) -> Iterator[dict[str, Any]]:
     """Yields a comparison for each phase, and for the total if some figure has only a total."""
-    if unit(row["clock"]) != "cycles":
+    if time_unit(row["clock"]) != "cycles":
         for figure in figures:
-            unused.add(figure, None, f"your results there are {unit(row['clock'])}, not cycles")
+            unused.add(
+                figure, None, f"your results there are {time_unit(row['clock'])}, not cycles"
+            )
         return
     phases = row["phases"].split()
     if any(figure["cycles"] is not None and not _has_phase_times(figure) for figure in figures):

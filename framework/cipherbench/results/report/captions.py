@@ -6,7 +6,9 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
+from cipherbench.model.record import SIMULATED_CLOCKS
 from cipherbench.results.analysis import metrics
+from cipherbench.results.clocks import time_unit
 from cipherbench.results.report import wording
 
 _PHASES = {
@@ -21,14 +23,13 @@ _PHASES = {
     "verify": "verification",
 }
 _MODES = {"cbc": "in CBC mode", "ctr": "in CTR mode"}
-_SIMULATED = {"model", "rtl", "instructions"}
 _MOST_NAMED = 3
 
 
 def caption(cells: pd.DataFrame, shown: Sequence[str]) -> str:
     """Returns a sentence such as "Cycles and ROM of aes-128 on ibex: encryption of 16 bytes"."""
     own = cells[~cells["related"]] if not cells["related"].all() else cells
-    units = {metrics.unit(clock) for clock in own["clock"].unique() if clock}
+    units = {time_unit(clock) for clock in own["clock"].unique() if clock}
     figures = _and(wording.metric_heading(name, units).replace("/B", " per byte") for name in shown)
     ciphers, places = own["cipher"].unique(), own["platform"].unique()
     subject = [
@@ -43,7 +44,7 @@ def caption(cells: pd.DataFrame, shown: Sequence[str]) -> str:
 def simulation_remark(frame: pd.DataFrame) -> str:
     """Returns a sentence, after a space, if any of our times is not from hardware."""
     ours = frame[~frame["clock"].isin(["published", ""])]
-    simulated = ours["clock"].isin(_SIMULATED)
+    simulated = ours["clock"].isin(SIMULATED_CLOCKS)
     if not simulated.any():
         return ""
     where = "" if simulated.all() else f" on {_and(ours.loc[simulated, 'platform'])}"

@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
-from cipherbench.results.report.charts import Chart, Panel, Point
+from cipherbench.results.report.chart_data import Chart, Panel, Point
 from cipherbench.results.report.grid import WARNED, one_line
 from cipherbench.results.report.labelling import place_labels
 from cipherbench.results.ties import natural

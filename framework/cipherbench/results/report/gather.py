@@ -9,8 +9,8 @@ from cipherbench.resources import manual_page
 from cipherbench.results.analysis import published
 from cipherbench.results.analysis.frame import combine, rows, warn
 from cipherbench.results.analysis.selection import matches, select
+from cipherbench.results.phrases import listed
 from cipherbench.results.report.spec import Request
-from cipherbench.results.report.wording import listed
 
 
 def gather(frame: pd.DataFrame, asked: Request) -> pd.DataFrame:

@@ -8,6 +8,7 @@ from cipherbench.results.analysis import metrics
 from cipherbench.results.analysis.frame import Row, rows, tie_ranks, warnings_of
 from cipherbench.results.analysis.latest import without_outdated
 from cipherbench.results.analysis.lengths import one_block_remarks
+from cipherbench.results.clocks import time_unit
 from cipherbench.results.phrases import scenario_title
 from cipherbench.results.report import notes, wording
 from cipherbench.results.report.grid import (
@@ -48,7 +49,7 @@ def leaders_table(placed: pd.DataFrame) -> list[Table]:
             shown += list(best.index)
             line += _leader(rows(best)[0], figure) if len(best) else [MISSING] * 2
         sections.setdefault(str(place), []).append(line)
-    units = {metrics.unit(clock) for clock in rivals["clock"].unique()}
+    units = {time_unit(clock) for clock in rivals["clock"].unique()}
     columns = [
         Column("scenario", numeric=False),
         Column("fastest", numeric=False),

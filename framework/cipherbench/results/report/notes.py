@@ -10,6 +10,7 @@ import pandas as pd
 
 from cipherbench.results.analysis.frame import Row, rows, warnings_of
 from cipherbench.results.analysis.published import references
+from cipherbench.results.phrases import listed
 from cipherbench.results.report import wording
 from cipherbench.results.report.grid import WARNED, Note
 
@@ -36,7 +37,7 @@ def method(frame: pd.DataFrame) -> list[Note]:
         *_set_ups(good),
         *([means] if inputs else []),
         *(
-            f"{wording.listed(places, 20)}: {wording.sentence(text)}"
+            f"{listed(places, 20)}: {wording.sentence(text)}"
             for text, places in accuracy.items()
             if text
         ),
@@ -102,7 +103,7 @@ def left_out(frame: pd.DataFrame, reason: str, most: int = NAMES_LISTED) -> list
         return []
     cells = frame[["variant", "scenario", "platform"]].drop_duplicates()
     names = cells["variant"] + " (" + cells["scenario"] + " on " + cells["platform"] + ")"
-    return [remark(f"Builds left out, because {reason}: {wording.listed(names, most)}.")]
+    return [remark(f"Builds left out, because {reason}: {listed(names, most)}.")]
 
 
 def published_left_out(frame: pd.DataFrame, reason: str) -> list[Note]:
@@ -111,7 +112,7 @@ def published_left_out(frame: pd.DataFrame, reason: str) -> list[Note]:
     if sources.empty:
         return []
     counts = (f"{number:,} from {name}" for name, number in sources.value_counts().items())
-    return [remark(f"Published figures left out, because {reason}: {wording.listed(counts)}.")]
+    return [remark(f"Published figures left out, because {reason}: {listed(counts)}.")]
 
 
 def remark(text: str) -> Note:

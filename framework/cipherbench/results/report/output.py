@@ -34,15 +34,15 @@ SUFFIXES = {
 }
 
 
-def format_for(out: Path | None, format: str | None) -> str:
+def _format_for(out: Path, format: str | None) -> str:
     """The named format; or else the one that the file's name implies."""
     if format is not None:
         return format
-    if out is not None and out.suffix.lower() not in SUFFIXES:
+    if out.suffix.lower() not in SUFFIXES:
         raise CipherbenchError(
             f"{out}: its name tells no format. End it in one of {', '.join(SUFFIXES)}, or name one."
         )
-    return "terminal" if out is None else SUFFIXES[out.suffix.lower()]
+    return SUFFIXES[out.suffix.lower()]
 
 
 def for_format(tables: Sequence[Table], format: str) -> list[Table]:
@@ -72,7 +72,7 @@ def as_text(tables: Sequence[Table], format: str, template: Path | None = None) 
 def write_tables(
     tables: Sequence[Table], out: Path, format: str | None = None, template: Path | None = None
 ) -> None:
-    format = "terminal" if template else format_for(out, format)
+    format = "terminal" if template else _format_for(out, format)
     if format == "xlsx":
         write_file(out, data.workbook(for_format(tables, format)))
     else:

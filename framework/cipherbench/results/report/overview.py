@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from cipherbench.results.clocks import time_unit
 from cipherbench.results.report.grid import (
     FAILED,
     MISSING,
@@ -20,10 +21,6 @@ from cipherbench.results.ties import natural, tie_key
 Plain = Mapping[str, Any]
 
 MOST_VARIANTS = 24  # in one table; beyond this, only the fastest of each cipher
-
-
-def time_unit(record: Plain) -> str:
-    return {"instructions": "instructions", "timer": "nanoseconds"}.get(record["clock"], "cycles")
 
 
 def warnings_of(record: Plain) -> Sequence[str]:
@@ -42,7 +39,7 @@ def overview(title: str, records: Sequence[Plain], name: Callable[[Plain], str])
         title += f": the fastest variant of each cipher, out of {len(names)}"
         names = set(of_cipher.values())
     platforms = sorted({record["platform"] for record in records}, key=natural)
-    units = {r["platform"]: time_unit(r) for r in records if r["status"] == "ok"}
+    units = {r["platform"]: time_unit(r["clock"]) for r in records if r["status"] == "ok"}
     columns = [Column("variant", numeric=False)]
     for platform in platforms:
         columns += [
@@ -57,7 +54,7 @@ def overview(title: str, records: Sequence[Plain], name: Callable[[Plain], str])
 
 def _time(record: Plain) -> float:
     phases = record["phases"].values() if record["status"] == "ok" else ()
-    return float(sum(phase.get(time_unit(record)) or 0 for phase in phases))
+    return float(sum(phase.get(time_unit(record["clock"])) or 0 for phase in phases))
 
 
 def _figures(record: Plain | None) -> list[Cell]:

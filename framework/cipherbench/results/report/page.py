@@ -25,6 +25,8 @@ from cipherbench.results.analysis.frame import (
 from cipherbench.results.analysis.lengths import with_lengths
 from cipherbench.results.analysis.places import with_places
 from cipherbench.results.analysis.versus_published import against_published
+from cipherbench.results.clocks import time_unit
+from cipherbench.results.phrases import listed
 from cipherbench.results.report import notes, wording
 from cipherbench.results.report.changes import standing_table
 from cipherbench.results.report.display import displayed, names_for
@@ -128,8 +130,9 @@ def _rankings(frame: pd.DataFrame) -> Part:
     scenarios = default_scenarios(frame)
     for scenario in scenarios:
         try:
+            # The table's own notes say what is left out.
             with warnings.catch_warnings(action="ignore", category=ResultsWarning):
-                part.tables += map(ranking_table, rank(frame, scenario))  # which has the notes
+                part.tables += map(ranking_table, rank(frame, scenario))
         except CipherbenchError as error:
             part.remarks.append(f"{scenario} is not ranked: {error}")
     part.remarks += unranked_scenarios(frame, scenarios)
@@ -141,7 +144,7 @@ def _cells(good: pd.DataFrame) -> Table:
     shown = shown.assign(
         name=(shown["variant"] + " " + shown["params"]).str.strip(),
         time=metrics.values(shown, "cycles"),
-        unit=shown["clock"].map(metrics.unit),
+        unit=shown["clock"].map(time_unit),
         scenario=(shown["scenario"] + " " + shown["length"]).str.strip(),
         mark=(warnings_of(shown) != "").map({True: WARNED, False: ""}),
     )
@@ -186,9 +189,7 @@ def _provenance(frame: pd.DataFrame) -> Table:
     }
     sections = []
     for place, part in sorted(frame.groupby("place"), key=lambda each: natural(str(each[0]))):
-        facts = {
-            words: wording.listed(labels(part, name).unique()) for name, words in fields.items()
-        }
+        facts = {words: listed(labels(part, name).unique()) for name, words in fields.items()}
         times: Sequence[str] = sorted(filter(None, labels(part, "provenance.time").unique()))
         facts["time"] = " to ".join(dict.fromkeys([*times[:1], *times[-1:]]))
         lines = [[Cell(words), Cell(text)] for words, text in facts.items() if text]

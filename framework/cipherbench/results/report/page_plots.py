@@ -12,7 +12,8 @@ import pandas as pd
 from cipherbench.errors import CipherbenchError
 from cipherbench.results.analysis.frame import ResultsWarning
 from cipherbench.results.report import drawing
-from cipherbench.results.report.charts import Chart, NothingToPlot, build_chart
+from cipherbench.results.report.chart_data import Chart, NothingToPlot
+from cipherbench.results.report.charts import build_chart
 from cipherbench.results.report.names import Names
 from cipherbench.results.report.spec import PlotSpec
 from cipherbench.results.ties import natural
@@ -27,7 +28,7 @@ class Image(NamedTuple):
 
 def plots(frame: pd.DataFrame, names: Names) -> tuple[list[Image], list[str]]:
     """Returns each plot that the results allow, and remarks on what the plots leave out."""
-    params = [str(name)[7:] for name in frame.columns if str(name).startswith("params.")]
+    params = [name.removeprefix("params.") for name in frame.columns if name.startswith("params.")]
     specs = [PlotSpec(kind="fom")] if (frame["status"] == "ok").any() else []
     for platform in sorted(frame["platform"].unique(), key=natural):
         specs += [PlotSpec(kind=kind, platforms=[platform]) for kind in ("pareto", "length")]

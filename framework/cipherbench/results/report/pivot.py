@@ -21,6 +21,8 @@ from cipherbench.results.analysis.frame import (
     warnings_of,
 )
 from cipherbench.results.analysis.lengths import one_block_remarks
+from cipherbench.results.clocks import time_unit
+from cipherbench.results.phrases import listed
 from cipherbench.results.report import notes, wording
 from cipherbench.results.report.grid import (
     FAILED,
@@ -39,7 +41,7 @@ DATA_AFTER = ["status", "reason", "clock", "compiler", "flags", "source", *LENGT
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     rows: list[str]
     columns: list[str]
     metrics: list[str]
@@ -47,7 +49,9 @@ class Layout:
     notes: list[Note]
 
 
-def pivot(long: pd.DataFrame, layout: Layout, title: str, label: str) -> tuple[Table, pd.DataFrame]:
+def pivot(
+    long: pd.DataFrame, layout: TableLayout, title: str, label: str
+) -> tuple[Table, pd.DataFrame]:
     """Returns the table, and the rows of `long` that it shows.
 
     `long` has `label:FIELD` and `order:FIELD` for each field, and `value:METRIC`.
@@ -109,7 +113,7 @@ def _positions(long: pd.DataFrame, fields: Sequence[str], cite: pd.Series[str] |
     return long.groupby(keys).ngroup() if keys else 0
 
 
-def _choose(long: pd.DataFrame, layout: Layout) -> pd.DataFrame:
+def _choose(long: pd.DataFrame, layout: TableLayout) -> pd.DataFrame:
     """Of the results for one cell, the best by the first metric; a failure only if none ran.
 
     A result from older sources is shown only if there is none from the current ones.
@@ -130,7 +134,7 @@ def _choose(long: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     return long.loc[best.index]
 
 
-def _mark_choices(cells: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, list[Note]]:
+def _mark_choices(cells: pd.DataFrame, layout: TableLayout) -> tuple[pd.DataFrame, list[Note]]:
     """Letters for what differs between cells and is neither a row nor a column."""
     shown = set(layout.rows + layout.columns)
     ours = cells[(cells["standing"] == 0) & ~cells["related"]]
@@ -154,7 +158,7 @@ def _mark_choices(cells: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, li
     return cells.assign(mark=mark.mask(warned, mark + "!")), found
 
 
-def _mark_best(cells: pd.DataFrame, layout: Layout) -> pd.DataFrame:
+def _mark_best(cells: pd.DataFrame, layout: TableLayout) -> pd.DataFrame:
     """Figures compete only for the same work at the same place, so never across clocks."""
     rivals = {*layout.best_of, "flags", "compiler"}
     fields = [f"label:{name}" for name in layout.rows + layout.columns if name not in rivals]
@@ -188,7 +192,9 @@ _CHECKS = {
 class _Block:
     """The columns under one heading, such as a platform's, and their cells by row."""
 
-    def __init__(self, part: pd.DataFrame, layout: Layout, checks: list[str], across: bool) -> None:
+    def __init__(
+        self, part: pd.DataFrame, layout: TableLayout, checks: list[str], across: bool
+    ) -> None:
         first = rows(part.head(1))[0]
         group = tuple(
             cell._replace(text=f"{name.partition('.')[2]}={cell.text}")
@@ -200,7 +206,7 @@ class _Block:
                 strict=True,
             )
         )
-        units = {metrics.unit(clock) for clock in part["clock"].unique() if clock}
+        units = {time_unit(clock) for clock in part["clock"].unique() if clock}
         filled = [name for name in layout.metrics if part[f"value:{name}"].notna().any()]
         self.columns: list[Column] = []
         by_column: list[list[Cell]] = []
@@ -265,19 +271,19 @@ def _legend(columns: Sequence[Column], cells: pd.DataFrame) -> list[Note]:
     return [Note(re.sub("^stack", "Stack", text))] if parts else []
 
 
-def _other_boards(cells: pd.DataFrame, layout: Layout) -> list[Note]:
+def _other_boards(cells: pd.DataFrame, layout: TableLayout) -> list[Note]:
     moved = cells.loc[cells["place"] != cells["processor"], "place"]
     if moved.empty or "processor" not in layout.rows + layout.columns:
         return []
-    boards = wording.listed(moved)
+    boards = listed(moved)
     return [notes.remark(f"Published figures from {boards} may include other flash wait states.")]
 
 
-def _data(cells: pd.DataFrame, layout: Layout, checks: list[str]) -> list[dict[str, Any]]:
+def _data(cells: pd.DataFrame, layout: TableLayout, checks: list[str]) -> list[dict[str, Any]]:
     fields = [name for name in layout.rows + layout.columns if name in cells]
     before = cells[list(dict.fromkeys(DATA + fields))]
     figures = pd.DataFrame({name: cells[f"value:{name}"] for name in layout.metrics})
-    counts = cells["clock"].map({c: metrics.unit(c) for c in cells["clock"].unique() if c})
+    counts = cells["clock"].map({c: time_unit(c) for c in cells["clock"].unique() if c})
     after = cells[[n for n in checks + DATA_AFTER if n not in before and n not in figures]]
     figures = figures.drop(columns=list(before.columns), errors="ignore")
     return rows(pd.concat([before, figures, counts.rename("counts"), after], axis=1))

@@ -6,9 +6,9 @@ import re
 from collections import Counter
 from typing import Any
 
-from cipherbench.results.analysis import metrics
 from cipherbench.results.analysis.fom import WEIGHTS, Ranking
 from cipherbench.results.analysis.frame import rows
+from cipherbench.results.clocks import time_unit
 from cipherbench.results.phrases import scenario_title
 from cipherbench.results.report import notes, wording
 from cipherbench.results.report.captions import simulation_remark
@@ -26,7 +26,7 @@ from cipherbench.results.report.grid import (
 TITLES = {"balanced": "balanced", "small": "small ROM and RAM", "fast": "best execution time"}
 
 
-def fom_decimals(ranking: Ranking) -> int:
+def _fom_decimals(ranking: Ranking) -> int:
     return 5 if ranking.kind == "small" else 2
 
 
@@ -34,7 +34,7 @@ def ranking_table(ranking: Ranking) -> Table:
     names = cipher_names(ranking)
     columns = [Column("#"), Column("cipher", numeric=False), Column("FOM")]
     units = {
-        place: metrics.unit(choice["clock"])
+        place: time_unit(choice["clock"])
         for entry in ranking.entries
         for place, choice in entry["platforms"].items()
     }
@@ -57,7 +57,7 @@ def ranking_table(ranking: Ranking) -> Table:
         row = [
             number(entry["rank"]),
             Cell(name, mark="1" if entry["source"] else ""),
-            number(entry["fom"], fom_decimals(ranking), bold=stands_out, mark=mark_of(entry)),
+            number(entry["fom"], _fom_decimals(ranking), bold=stands_out, mark=mark_of(entry)),
         ]
         for place in ranking.places:
             choice = entry["platforms"].get(place)

@@ -61,7 +61,7 @@ class PlotSpec(Request):
     kind: Literal["pareto", "fom", "length", "parameter"] = "pareto"
     parameter: str | None = None  # across, in a plot of kind "parameter"
     degree: int = Field(default=2, ge=0, le=5)  # of its fitted polynomial
-    log: bool | None = None  # by default, when the figures span more than a factor of 30
+    log: bool | None = None  # by default, if the figures span a factor of over 30 (pareto: 10)
     width: float = Field(default=3.4, ge=2, le=20)  # of one panel, in inches
 
 

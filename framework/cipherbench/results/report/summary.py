@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 
 from cipherbench.model.record import effective_status
 from cipherbench.results.analysis.phases import message_phase
-from cipherbench.results.phrases import length_name, scenario_title
+from cipherbench.results.clocks import time_unit
+from cipherbench.results.phrases import length_name, listed, scenario_title
 from cipherbench.results.report import wording
 from cipherbench.results.report.formats.terminal import terminal
 from cipherbench.results.report.grid import (
@@ -21,7 +22,7 @@ from cipherbench.results.report.grid import (
     Table,
     number,
 )
-from cipherbench.results.report.overview import Plain, overview, time_unit, warnings_of
+from cipherbench.results.report.overview import Plain, overview, warnings_of
 
 MOST_ROWS = 60  # beyond this, a table for each scenario has each variant at its fastest
 MOST_REASONS = 20
@@ -78,7 +79,7 @@ def _namer(records: Sequence[Plain]) -> Callable[[Plain], str]:
 def _table(scenario: str, platform: str, records: list[Plain]) -> Table:
     name = _namer(records)
     good = [record for record in records if record["status"] == "ok"]
-    unit = time_unit(good[0]) if good else "cycles"
+    unit = time_unit(good[0]["clock"]) if good else "cycles"
     phases = list(dict.fromkeys(phase for record in good for phase in record["phases"]))
     rated = message_phase(phases)
     per_byte = any((r["phases"].get(rated) or {}).get("cycles_per_byte") for r in good)
@@ -122,7 +123,7 @@ def _outcome(records: Sequence[Plain]) -> list[Note]:
             failed[status, record["variant"], record["compiler"]].append(record)
     lines = [f"{wording.count(len(records), 'cell')}{': ' if tally else ''}{tally}."]
     for (status, variant, compiler), alike in sorted(failed.items())[:MOST_REASONS]:
-        places = wording.listed(sorted(record["platform"] for record in alike))
+        places = listed(sorted(record["platform"] for record in alike))
         cells = wording.count(len(alike), "cell")
         lines.append(f"{status}: {variant} with {compiler}, {cells} on {places}")
     if len(failed) > MOST_REASONS:
@@ -141,10 +142,10 @@ def _notes(records: Sequence[Plain], brief: bool) -> list[Note]:
         elif record["status"] == "unsupported":
             unsupported[wording.first_line(record["reason"], 400)].append(record["variant"])
     lines = [
-        f"{wording.listed(sorted(places), 20)}: {wording.sentence(text)}"
+        f"{listed(sorted(places), 20)}: {wording.sentence(text)}"
         for text, places in sorted(clocks.items())
     ]
-    if compilers := wording.listed(sorted(r["compiler"] for r in records if r["status"] == "ok")):
+    if compilers := listed(sorted(r["compiler"] for r in records if r["status"] == "ok")):
         lines.append(f"Built with {compilers}.")
     if brief:
         lines.append(
@@ -153,7 +154,7 @@ def _notes(records: Sequence[Plain], brief: bool) -> list[Note]:
         )
     most = FEW_REASONS if brief else MOST_REASONS
     for reason, variants in sorted(unsupported.items())[:most]:
-        lines.append(f"unsupported: {wording.listed(sorted(variants), 3)}: {reason}")
+        lines.append(f"unsupported: {listed(sorted(variants), 3)}: {reason}")
     if len(unsupported) > most:
         lines.append(f"{len(unsupported) - most} more reasons are in the records.")
     good = (record for record in records if record["status"] == "ok")

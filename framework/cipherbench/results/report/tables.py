@@ -21,7 +21,7 @@ from cipherbench.results.report.captions import caption, simulation_remark
 from cipherbench.results.report.display import presented
 from cipherbench.results.report.gather import gather
 from cipherbench.results.report.grid import Note, Table
-from cipherbench.results.report.pivot import Layout, pivot
+from cipherbench.results.report.pivot import TableLayout, pivot
 from cipherbench.results.report.published_lines import PublishedLines
 from cipherbench.results.report.spec import TableSpec
 
@@ -74,7 +74,7 @@ def build_tables(spec: TableSpec, results: Results) -> list[Table]:
             fixed = [each[0] for each in (full.scenarios, full.phases) if len(each) == 1]
             title = f"{full.title} ({', '.join(n for n in names if n not in fixed)})"
         label = "-".join([full.label or f"tab:{full.preset or 'results'}", *dict.fromkeys(names)])
-        layout = Layout(down, columns, shown, full.best_of, list(map(Note, full.notes)))
+        layout = TableLayout(down, columns, shown, full.best_of, list(map(Note, full.notes)))
         table, cells = pivot(
             long, layout, title.removesuffix(" ()") or "Results", _latex_label(label)
         )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from cipherbench.results.phrases import listed as listed
+from cipherbench.results.phrases import listed
 
 CLOCKS = {
     "model": "cycles from a timing model, not from hardware",

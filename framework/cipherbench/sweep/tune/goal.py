@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from cipherbench.results.clocks import time_unit
+
 #: A trial's record, as a dictionary.
 Trial = Mapping[str, Any]
 
@@ -18,12 +20,8 @@ def figure(trial: Trial, name: str) -> float | None:
     if name != "cycles" or trial["cycles"] is not None:
         value: float | None = trial[name if name == "cycles" else f"{name}_bytes"]
         return value
-    parts = [phase[time_unit(trial)] for phase in trial["phases"].values()]
+    parts = [phase[time_unit(trial["clock"])] for phase in trial["phases"].values()]
     return sum(parts) if parts and None not in parts else None
-
-
-def time_unit(trial: Trial) -> str:
-    return {"instructions": "instructions", "timer": "nanoseconds"}.get(trial["clock"], "cycles")
 
 
 @dataclass(frozen=True)

@@ -163,7 +163,10 @@ def _pages(panels: Sequence[Table], note_lines: int) -> list[list[Table]]:
 
 
 def _tabular(table: Table, scale: float) -> str:
-    """`scale` is below 1 if one of several pieces cannot be cut to fit. The line's width is a last limit."""
+    """Returns one piece of a table, scaled by `scale` and then to at most the line's width.
+
+    `scale` is below 1 if one of several pieces cannot be cut to fit.
+    """
     width = "\\width" if scale == 1 else f"{scale:.2f}\\width"
     alignment = "".join("r" if column.numeric else "l" for column in table.columns)
     lines = [

@@ -9,7 +9,7 @@ import pandas as pd
 
 from cipherbench.errors import CipherbenchError
 from cipherbench.results.analysis import metrics, pqm4_csv
-from cipherbench.results.analysis.frame import rows, warn, warnings_of
+from cipherbench.results.analysis.frame import rows, warn
 from cipherbench.results.analysis.latest import without_outdated
 from cipherbench.results.analysis.places import with_places
 from cipherbench.results.report import notes
@@ -70,6 +70,6 @@ def _usable(frame: pd.DataFrame) -> pd.DataFrame:
         )
     if len(usable) < len(frame):
         warn(f"left out {count(len(frame) - len(usable), 'cell')}: {holds}.")
-    for note in notes.warnings(usable.assign(warnings=warnings_of(usable))):
+    for note in notes.warnings(usable):
         warn(one_line(note.text))
     return usable
