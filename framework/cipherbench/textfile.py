@@ -14,15 +14,16 @@ from cipherbench.errors import CipherbenchError, InputWarning
 _ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
 
 
-def read_text(path: Path, limit: int = limits.TEXT_FILE_BYTES) -> str:
+def read_text(path: Path) -> str:
     """Returns the text of a UTF-8, UTF-16 or Windows-1252 file, with `\\n` ending its lines."""
-    return _read(path, limit)[0]
+    return _read(path)[0]
 
 
-def _read(path: Path, limit: int) -> tuple[str, str]:
+def _read(path: Path) -> tuple[str, str]:
     """Returns the text, and the encoding that it was read in."""
     from bs4.dammit import UnicodeDammit  # imported late, so that `--help` is instant
 
+    limit = limits.TEXT_FILE_BYTES
     try:
         with path.open("rb") as file:
             data = file.read(limit + 1)
@@ -39,7 +40,7 @@ def _read(path: Path, limit: int) -> tuple[str, str]:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    text, encoding = _read(path, limits.TEXT_FILE_BYTES)
+    text, encoding = _read(path)
     if not encoding.startswith("utf"):
         message = f"{path} is not UTF-8, as TOML should be, and was read as {encoding}."
         warnings.warn(message, InputWarning, stacklevel=1)

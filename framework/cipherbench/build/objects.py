@@ -11,7 +11,7 @@ from cipherbench.build.library import find_library
 from cipherbench.build.toolchain import required_features, toolchain_for
 from cipherbench.model.cell import Build
 from cipherbench.model.failure import CellFailure, Interrupted
-from cipherbench.model.image import reached, read_object
+from cipherbench.model.image import reached, read_objects
 from cipherbench.model.scenario import Scenario
 from cipherbench.resources import bundled
 
@@ -105,7 +105,7 @@ def _needed_objects(
             if isinstance(error.cause, Interrupted):
                 raise
             failures.append((source, error))
-    images = {source: image for source, path in objects.items() if (image := read_object(path))}
+    images = read_objects(objects)
     if len(images) < len(objects):
         chosen, missing = list(objects), set(roots)
         failures = [(source, failure) for source, failure in failures if source.suffix == ".c"]

@@ -68,7 +68,11 @@ class HeldBits(Strict):
 
 
 class FlashTiming(Strict):
-    """The timing of the flash controller. With no wait states, the last two keys describe it."""
+    """The timing of the flash controller.
+
+    With no wait states, only `zero_wait_line_bytes`, `slow_ram`, and `refill_cycles` with its
+    cache apply.
+    """
 
     line_bytes: Literal[4, 8, 16, 32] = 4  # what one read of the array gives
     code_lines: Annotated[int, Field(ge=1, le=64)] = 1  # cached lines, with LRU eviction
@@ -80,7 +84,7 @@ class FlashTiming(Strict):
     fetch_wake_cycles: Small = 0  # added to a fetch that follows a pause
     data_wake_cycles: Small = 0  # added to a load from flash
     ram_wake_cycles: Small = 0  # added to the first of a run of RAM accesses
-    slow_ram: bool = False  # that takes one more, whatever the wait states of the flash
+    slow_ram: bool = False  # the first of such a run takes a cycle more, at any wait states
     one_bus: bool = False  # fetches and loads reach the flash over one bus, in turn
     refill_cycles: Small = 0  # added to a load that hits in the cache straight after a miss
     zero_wait_line_bytes: Literal[4, 8, 16, 32] = 16  # `line_bytes`, with no wait states

@@ -226,6 +226,11 @@ def read_object(path: Path, data: bytes | None = None) -> Image | None:
     return None if "__gnu_lto_slim" in image.symbols else image
 
 
+def read_objects(files: Mapping[Path, Path]) -> dict[Path, Image]:
+    """Reads each source's object file. Those that hold no code yet are left out."""
+    return {source: image for source, path in files.items() if (image := read_object(path))}
+
+
 def reached(images: Mapping[Path, Image], symbols: Iterable[str]) -> tuple[list[Path], set[str]]:
     """Returns the object files that the symbols need, and the symbols that no file defines.
 

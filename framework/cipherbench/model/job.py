@@ -80,9 +80,7 @@ class Job:
     calls: tuple[Call, ...]
     constants: Mapping[str, bytes] = field(default_factory=dict)  # symbols to link into flash
     secret_symbols: tuple[str, ...] = ()  # data of the image that is secret from the start
-    harness_sources: tuple[
-        Path, ...
-    ] = ()  # C with functions that it calls, and that is not measured
+    harness_sources: tuple[Path, ...] = ()  # unmeasured C with functions that it calls
     misalignment: int = 0  # of every buffer that is not opaque
 
     def symbols(self, call: Call) -> list[str]:

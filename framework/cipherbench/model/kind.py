@@ -57,6 +57,7 @@ class Mode(abc.ABC):
     has_length: ClassVar[bool] = False  # its scenarios give `message_bytes`
     has_associated_data: ClassVar[bool] = False  # they may give `ad_bytes`
     takes_inputs: ClassVar[bool] = False  # its time varies, so it is timed on several inputs
+    takes_round_keys_in_flash: ClassVar[bool] = False  # its scenarios may ask for that
 
     def available_phases(self, scenario: Scenario) -> tuple[str, ...]:
         return self.all_phases
@@ -79,11 +80,8 @@ class Mode(abc.ABC):
             yield f"{'needs' if self.has_length else 'takes no'} 'message_bytes'."
         if scenario.ad_bytes is not None and not self.has_associated_data:
             yield "takes no 'ad_bytes'."
-        if scenario.round_keys_in_flash and not self.takes_round_keys_in_flash():
+        if scenario.round_keys_in_flash and not self.takes_round_keys_in_flash:
             yield "cannot have 'round_keys_in_flash'; only ctr can."
-
-    def takes_round_keys_in_flash(self) -> bool:
-        return False
 
     def message_bytes(self, build: Build, scenario: Scenario) -> int | None:
         """Returns the length that the cell's record states."""
@@ -109,7 +107,7 @@ class Mode(abc.ABC):
 
     @abc.abstractmethod
     def job(self, build: Build, scenario: Scenario, reference: Reference) -> Job:
-        """Returns the job that is timed. Calls that are of no phase of the scenario are not."""
+        """Returns the scenario's job. Only the calls of the scenario's phases are timed."""
 
     def other_inputs(self, build: Build, scenario: Scenario, reference: Reference) -> list[Job]:
         """Returns the same job on each further input. A phase's figure is the mean over all."""

@@ -80,7 +80,9 @@ class Variant:
     companions: tuple[Variant, ...] = ()
     #: Its cipher was read from a third-party folder, and may be one of the catalog's.
     may_be_ours: bool = False
-    #: Folders that can show whether it is, if it has no known answers: those of the same cipher.
+    #: If it has no known answers: folders of the same cipher, which are run on the catalog's known
+    #: answers to find out which cipher that is.
     witness_folders: tuple[Path, ...] = ()
-    reference_folder: Path | None = None  # the sibling that is trusted if it is not
+    #: The sibling folder that gives the right outputs, if the cipher is none of the catalog's.
+    reference_folder: Path | None = None
     defect: str | None = None  # why the folder cannot be used; each of its cells fails with this

@@ -142,7 +142,7 @@ def _with_kinds(
 
 @functools.cache
 def this_computer() -> Computer:
-    """Has only the cores that `taskset` or the variable leave to this process."""
+    """Returns this machine, with only the cores that `taskset` or CIPHERBENCH_CORE allow."""
     found = Computer.parse(run_tool(["/bin/sh", "-c", SURVEY], 30).stdout)
     chosen = os.environ.get(CORE_VARIABLE, "")
     allowed = {int(chosen)} if chosen.isdecimal() else os.sched_getaffinity(0)

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
+from cipherbench.catalog.kinds.keys import Bits, BitsOrNone
 from cipherbench.catalog.kinds.messages import (
     AuthenticatingMode,
-    Bits,
-    BitsOrNone,
     Fields,
     MessageKind,
     MessageMode,

@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import ClassVar
 
 from cipherbench import limits
-from cipherbench.catalog.kinds.messages import Bits, Fields, MessageKind, MessageMode, flipped
+from cipherbench.catalog.kinds.keys import Bits
+from cipherbench.catalog.kinds.messages import Fields, MessageKind, MessageMode, flipped
 from cipherbench.model.cell import Build
 from cipherbench.model.entry import Entry
 from cipherbench.model.job import Argument, Buffer, Call, Job, long_long, pattern

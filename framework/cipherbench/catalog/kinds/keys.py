@@ -12,7 +12,9 @@ from cipherbench.model.arithmetic import evaluate
 from cipherbench.model.variant import Variant
 from cipherbench.schema import Strict
 
-KeyBits = Annotated[int, Field(gt=0, le=limits.KEY_BITS, multiple_of=8)]
+#: The size of a key, a nonce, a tag or a digest.
+Bits = Annotated[int, Field(gt=0, le=limits.KEY_BITS, multiple_of=8)]
+BitsOrNone = Annotated[int, Field(ge=0, le=limits.KEY_BITS, multiple_of=8)]
 
 
 def checked_size(variant: Variant, keys: Strict, key: str, allowed: range) -> str:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
+from cipherbench.catalog.kinds.keys import Bits
 from cipherbench.catalog.kinds.messages import (
     AuthenticatingMode,
-    Bits,
     Fields,
     MessageKind,
     MessageMode,

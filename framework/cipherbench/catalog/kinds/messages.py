@@ -10,11 +10,8 @@ from __future__ import annotations
 import abc
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Annotated, ClassVar
+from typing import ClassVar
 
-from pydantic import Field
-
-from cipherbench import limits
 from cipherbench.errors import suggest
 from cipherbench.model.cell import Build
 from cipherbench.model.entry import Entry, LeftOut
@@ -25,8 +22,6 @@ from cipherbench.model.scenario import Scenario
 from cipherbench.model.variant import Cipher, Vector
 
 Fields = Mapping[str, bytes]
-Bits = Annotated[int, Field(gt=0, le=limits.KEY_BITS, multiple_of=8)]
-BitsOrNone = Annotated[int, Field(ge=0, le=limits.KEY_BITS, multiple_of=8)]
 
 #: What `check` tries. It is longer than two blocks of any common primitive, and ends inside one.
 _TRIAL_BYTES = 347
@@ -108,7 +103,7 @@ def _keeping_inputs(job: Job) -> Job:
 
 
 def flipped(data: bytes, *positions: int, bit: int | None = None) -> bytes:
-    """Returns the data with one bit changed in each of these bytes; by default, each another."""
+    """Returns the data with one bit changed in each of these bytes: `bit`, or `at % 8`."""
     changed = bytearray(data)
     for at in positions:
         changed[at] ^= 1 << (at % 8 if bit is None else bit)

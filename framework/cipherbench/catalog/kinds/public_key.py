@@ -10,7 +10,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from cipherbench.catalog.kinds.keys import KeyBits
+from cipherbench.catalog.kinds.keys import Bits
 from cipherbench.errors import CipherbenchError
 from cipherbench.model.cell import Build
 from cipherbench.model.job import Buffer, Call, Job
@@ -21,7 +21,7 @@ from cipherbench.schema import Strict
 
 
 class CipherKeys(Strict):
-    key_bits: KeyBits
+    key_bits: Bits
     field_prime: str | None = Field(default=None, pattern=r"^0x[0-9a-fA-F]{1,1024}$")
     block_bits: int | None = None  # ignored: a manifest that `new` wrote may still have it
 

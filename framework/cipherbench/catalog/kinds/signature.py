@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import ClassVar
 
+from cipherbench.catalog.kinds.messages import is_forged
 from cipherbench.catalog.kinds.nist_signature import NistSignature
 from cipherbench.catalog.kinds.public_key import KnownAnswerMode, PublicKeyKind, job_from_calls
 from cipherbench.model.cell import Build
@@ -43,7 +44,7 @@ def signature_job(label: str, vector: Vector) -> Job:
             ),
         ]
     inputs = {"signature": signature, "message": message, "public_key": public_key}
-    result = 0 if any(fields.get("VALID", b"\1")) else -1
+    result = -1 if is_forged(fields) else 0
     calls.append(Call("verify", "cb_verify", (*signed, "public_key"), inputs, result=result))
     return job_from_calls(label, calls, ("secret_key",))
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import ClassVar
 
-from cipherbench.catalog.kinds.messages import Bits, BitsOrNone, Fields, MessageKind, MessageMode
+from cipherbench.catalog.kinds.keys import Bits, BitsOrNone
+from cipherbench.catalog.kinds.messages import Fields, MessageKind, MessageMode
 from cipherbench.model.entry import Entry
 from cipherbench.model.job import Buffer, Call, Job, long_long, pattern
 from cipherbench.model.kind import Outputs

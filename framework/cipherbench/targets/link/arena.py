@@ -32,7 +32,8 @@ class Arena:
 def stub_words_bytes(job: Job) -> int:
     """Returns the room at the arena's start, from which a stub reads its function and arguments.
 
-    All but the widest calls get the same, so that no job's secret buffer has lain there before.
+    All but the widest calls get the same room, so that these words do not land where an earlier
+    job kept a secret buffer.
     """
     words = [1 + len(call.arguments) for call in job.calls if call.stub]
     return 4 * max(_STUB_WORDS, *words) if words else 0

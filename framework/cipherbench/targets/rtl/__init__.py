@@ -1,1 +1,1 @@
-"""The VexRiscv's test bench, and its build with Verilator. It supports no other core."""
+"""The RISC-V cores that run from their RTL, their test bench, and its build with Verilator."""

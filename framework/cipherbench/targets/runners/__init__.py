@@ -1,1 +1,1 @@
-"""Starts images, and talks to them."""
+"""The runners, which start an image on this machine. `link.base.Runner` is their interface."""

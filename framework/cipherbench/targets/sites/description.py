@@ -64,7 +64,7 @@ class Memory(Strict):
 
 
 class Description(Strict):
-    """The keys of a board that has no platform. docs/boards.md describes them."""
+    """The keys of a board that has no platform. docs/probes.md describes them."""
 
     core: Annotated[CoreName, BeforeValidator(_plain_core)]
     target: Annotated[str, Field(min_length=1)]

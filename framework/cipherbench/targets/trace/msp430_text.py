@@ -22,7 +22,7 @@ _ONE_OPERAND = ("rrc", "swpb", "rra", "sxt", "push", "call")
 _JUMPS = ("jne", "jeq", "jnc", "jc", "jn", "jge", "jl", "jmp")
 _NAMES = ("pc", "sp", "sr", *(f"r{number}" for number in range(3, 16)))
 _GENERATED = {(2, 2): 4, (2, 3): 8, (3, 0): 0, (3, 1): 1, (3, 2): 2, (3, 3): -1}
-_RETURNS = {0x4130: "ret", 0x1300: "reti", 0x4303: "nop"}
+_NO_OPERANDS = {0x4130: "ret", 0x1300: "reti", 0x4303: "nop"}
 
 
 def disassemble(code: bytes, address: int) -> tuple[str, int]:
@@ -41,8 +41,8 @@ def disassemble(code: bytes, address: int) -> tuple[str, int]:
         return f"{'@' * (mode > 1)}{_NAMES[number]}{'+' * (mode == 3)}"
 
     size = ".b" * (opcode >> 6 & 1)
-    if opcode in _RETURNS:
-        text = _RETURNS[opcode]
+    if opcode in _NO_OPERANDS:
+        text = _NO_OPERANDS[opcode]
     elif opcode >= 0x4000:
         source = operand(opcode >> 8 & 15, opcode >> 4 & 3)
         target = operand(opcode & 15, opcode >> 7 & 1)

@@ -11,7 +11,7 @@ from pydantic import Field
 from cipherbench import limits
 from cipherbench.catalog.kinds.block import answers, calls, masking
 from cipherbench.catalog.kinds.block.modes import CbcMode, CtrMode, OneBlockMode
-from cipherbench.catalog.kinds.keys import KeyBits, checked_size
+from cipherbench.catalog.kinds.keys import Bits, checked_size
 from cipherbench.errors import CipherbenchError, suggest
 from cipherbench.model.cell import Build, Cell
 from cipherbench.model.entry import Entry
@@ -28,7 +28,7 @@ _TRACED_PHASES = ("encrypt", "decrypt", "encrypt_key")
 
 class CipherKeys(Strict):
     block_bits: int = Field(gt=0, le=limits.BLOCK_BITS, multiple_of=8)
-    key_bits: KeyBits
+    key_bits: Bits
 
 
 class VariantKeys(Strict):

@@ -110,7 +110,9 @@ class CbcMode(OneBlockMode):
 
     def unsupported_reason(self, build: Build, scenario: Scenario) -> str | None:
         size = build.cipher.bytes_of("block")
-        if (scenario.message_bytes or 0) % size:
+        if not scenario.message_bytes:
+            return "CBC needs a message of at least one block"
+        if scenario.message_bytes % size:
             return f"{scenario.message_bytes} bytes are no whole number of {size}-byte blocks"
         if "cbc" in build.variant.provides:
             return None
@@ -150,12 +152,10 @@ class CbcMode(OneBlockMode):
 
 class CtrMode(OneBlockMode):
     has_length = True
+    takes_round_keys_in_flash = True
 
     def available_phases(self, scenario: Scenario) -> tuple[str, ...]:
         return ("encrypt",) if scenario.round_keys_in_flash else ("encrypt_key", "encrypt")
-
-    def takes_round_keys_in_flash(self) -> bool:
-        return True
 
     def trial(self, build: Build, name: str) -> Scenario:
         size = (calls.parallel_blocks(build) + 1) * build.cipher.bytes_of("block") + 3

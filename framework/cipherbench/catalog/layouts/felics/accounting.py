@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cipherbench.catalog.layouts.felics.info import Info
 from cipherbench.catalog.layouts.felics.target import Architecture
-from cipherbench.model.image import Image, reached, read_object
+from cipherbench.model.image import Image, reached, read_objects
 from cipherbench.model.layout import CallCost
 from cipherbench.model.record import FelicsFigures, FelicsPhase
 
@@ -37,7 +37,7 @@ class Objects:
     @classmethod
     def read(cls, files: Mapping[Path, Path], folder: Path, info: Info) -> Objects | None:
         """Returns None under -flto, where objects have no size."""
-        images = {source: image for source, path in files.items() if (image := read_object(path))}
+        images = read_objects(files)
         return cls(images, folder, info) if len(images) == len(files) else None
 
     def code_bytes(self, files: Iterable[Path], without: Collection[str] = ()) -> int:

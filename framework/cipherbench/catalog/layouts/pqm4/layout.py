@@ -14,7 +14,7 @@ from cipherbench.catalog.layouts.pqm4.place import SharedCode, our_code
 from cipherbench.catalog.layouts.processors import other_processor
 from cipherbench.model.cell import Build
 from cipherbench.model.failure import CellFailure, Overrun
-from cipherbench.model.image import reached, read_object
+from cipherbench.model.image import reached, read_objects
 from cipherbench.model.job import Argument, Call, Job, long_long
 from cipherbench.model.layout import Allowance, CallCost, Layout, Recipe, SourceGroup
 from cipherbench.model.record import OwnSize, Record
@@ -110,7 +110,7 @@ class Pqm4(Layout):
         objects: Mapping[Path, Path],
         costs: Iterable[CallCost],
     ) -> Record:
-        images = {source: image for source, path in objects.items() if (image := read_object(path))}
+        images = read_objects(objects)
         linked = reached(images, [call.function for call in job.calls if call.measured])[0]
         if any(our_code() in source.parents for source in linked):
             record = record.with_warnings(

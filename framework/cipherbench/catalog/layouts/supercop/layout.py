@@ -15,7 +15,7 @@ from cipherbench.catalog.layouts.supercop.headers import Interface
 from cipherbench.catalog.layouts.supercop.shared import RANDOMBYTES, Subroutine, called_primitive
 from cipherbench.model.cell import Build
 from cipherbench.model.failure import CellFailure, Mismatch, MissingFile, Overrun
-from cipherbench.model.image import reached, read_object
+from cipherbench.model.image import reached, read_objects
 from cipherbench.model.job import NULL, Buffer, Call, Job, pattern
 from cipherbench.model.layout import Allowance, CallCost, Layout, Recipe, SourceGroup
 from cipherbench.model.record import Record
@@ -160,7 +160,7 @@ class Supercop(Layout):
         """Adds no figures, but says what code from outside the folder the figures hold."""
         if not (self.subroutines or self.support):
             return record
-        images = {source: image for source, path in objects.items() if (image := read_object(path))}
+        images = read_objects(objects)
         linked = reached(images, [call.function for call in job.calls if call.measured])[0]
         # Under -flto the objects do not show what they call.
         linked += objects.keys() - images.keys()
