@@ -30,7 +30,7 @@ def records_of(*arguments: str) -> list[dict[str, Any]]:
 
 
 def fastest(record: dict[str, Any]) -> dict[str, Any]:
-    """Of this run of a host cell and a new one."""
+    """Runs a host cell again, and returns the faster record. Other records stay as they are."""
     if record["platform"] != "host" or not record["cycles"]:
         return record
     (again,) = records_of(*shlex.split(record["provenance"]["command"])[1:])

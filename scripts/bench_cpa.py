@@ -16,8 +16,8 @@ from pathlib import Path
 from commands import cipherbench
 
 ROOT = Path(__file__).resolve().parents[1]
-#: The release whose `protect` counted key bits, and not their rank.
-RELEASE = "710efef"
+#: A commit whose `protect` counts key bits, and not their rank. A shallow clone lacks it.
+COUNTING_COMMIT = "710efef"
 VARIANTS = (
     *("simon-64-128/ref", "simon-128-128/ref", "speck-64-128/ref", "speck-128-128/ref"),
     *("serpent-128/bitsliced", "present-80/bitsliced", "gift-128/fixsliced", "fantomas/ref"),
@@ -38,12 +38,12 @@ def attack(label: str, variant: str | Path, traces: str, home: Path) -> tuple[st
     return verdict["outcome"], figures["recovered"]
 
 
-def protected(variant: str, home: Path, *options: str, release: bool = False) -> Path:
+def protected(variant: str, home: Path, *options: str, by_counting: bool = False) -> Path:
     out, environment = Path(tempfile.mkdtemp(dir=home)), None
-    if release:
+    if by_counting:
         code = tempfile.mkdtemp(dir=home)
         files = subprocess.run(
-            ["git", "-C", ROOT, "archive", RELEASE], check=True, stdout=subprocess.PIPE
+            ["git", "-C", ROOT, "archive", COUNTING_COMMIT], check=True, stdout=subprocess.PIPE
         )
         subprocess.run(["tar", "-x", "-C", code], input=files.stdout, check=True)
         environment = {**os.environ, "PYTHONPATH": f"{code}/framework"}
@@ -60,7 +60,7 @@ def main() -> int:
         shutil.copytree(ROOT / "tests/protect/ciphers", home / "ciphers")
         weak: dict[str, str | Path] = {
             "`aes-128/ref`, unmasked": "aes-128/ref",
-            "LED-64, masked by counting key bits": protected("led64/ref", home, release=True),
+            "LED-64, masked by counting key bits": protected("led64/ref", home, by_counting=True),
             "`aes-128/ref`, `--inputs random`": protected("aes-128/ref", home, "--inputs=random"),
         }
         well = [attack(*each, traces, home) == ("broken", True) for each in weak.items()]

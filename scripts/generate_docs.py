@@ -57,7 +57,8 @@ def _filled(place: re.Match[str]) -> str:
 def _study_page(study: str, placed: set[str]) -> str:
     parts = [
         f"# {STUDIES[study].description}",
-        "This page is generated. [Results](../results.md) says how to read it, and this repeats it:",
+        "This page is generated. [Results](../results.md) says how to read it, "
+        "and this repeats it:",
         f"```sh\ncipherbench run --study results/studies/{study}.toml\n```",
         *(text for name, text in _tables(study).items() if name not in placed),
         *(f"![{plot.name}](../plots/{study}/{plot.name}.png)" for plot in STUDIES[study].plots),

@@ -8,13 +8,13 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 
 
-def c_values(values: Sequence[int], bits: int, indent: str = "    ") -> str:
+def c_values(values: Sequence[int], bits: int) -> str:
     """Lines of hexadecimal initialisers, as many to a line as keeps rows aligned and short."""
     per_line = {8: 16, 16: 8, 32: 8, 64: 4}[bits]
     words = [f"0x{value:0{bits // 4}x}," for value in values]
     separator = "" if bits in (8, 32) else " "
     return "\n".join(
-        indent + separator.join(words[i : i + per_line]) for i in range(0, len(words), per_line)
+        "    " + separator.join(words[i : i + per_line]) for i in range(0, len(words), per_line)
     )
 
 

@@ -31,6 +31,11 @@ class Program:
     timeout_s: float | None = None  # for a slow scheme, in place of the default deadline
 
     @property
+    def forgeries(self) -> list[Job]:
+        """The known answers in which a call must reject its input."""
+        return [job for job in self.known_answers if any(call.rejects for call in job.calls)]
+
+    @property
     def warnings(self) -> list[str]:
         """What a reader must know about how little the outputs could be checked."""
         build = self.firmware.build

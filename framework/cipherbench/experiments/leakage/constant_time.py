@@ -48,8 +48,7 @@ def check_claim(bench: Bench, program: Program) -> tuple[Outcome, str]:
 
 def _with_forgeries(program: Program) -> Program:
     """Returns the program with its forgeries among its jobs, since rejecting has its own code."""
-    forgeries = [job for job in program.known_answers if any(call.rejects for call in job.calls)]
-    return replace(program, jobs=[*program.jobs, *forgeries])
+    return replace(program, jobs=[*program.jobs, *program.forgeries])
 
 
 def _require_support(platform: Platform, test: TimingTest) -> None:

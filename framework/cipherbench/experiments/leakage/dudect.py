@@ -12,6 +12,7 @@ from cipherbench.experiments.leakage.variation import varied_buffers, with_keys_
 from cipherbench.experiments.leakage.verdict import Finding, ProgressBar, Verdict
 from cipherbench.experiments.leakage.welch import Floats, Sums, welch
 from cipherbench.experiments.run_cell import Bench, Running
+from cipherbench.experiments.timing import require_advancing
 from cipherbench.model.failure import CellFailure
 from cipherbench.model.job import Job
 from cipherbench.targets.link.session import Session
@@ -108,8 +109,7 @@ def _time_phases(
             taken = np.array([outcome.ticks for outcome in session.make(job, calls)])
             ticks[at : at + _BATCH] = taken.reshape(len(batch), -1)[:, counted].sum(axis=1)
             advance(len(batch))
-        if not ticks.any():
-            raise CellFailure("runner_failed", "the cycle counter does not advance")
+        require_advancing(int(ticks.max()))
         t, test = largest_t(ticks, fixed)
         figures[phase] = round(t, 2)
         if t > THRESHOLD:

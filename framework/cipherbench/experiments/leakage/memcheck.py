@@ -109,7 +109,7 @@ class _UnderValgrind(Local):
 def track(bench: Bench, program: Program) -> Verdict:
     """Returns the verdict of running the program's jobs under Valgrind. Raises CellFailure."""
     image = program.firmware.image
-    valgrind()
+    valgrind()  # raises if it is not installed
     if "hal_mark" not in image.symbols:
         return Verdict("unchecked", "this check needs x86-64, and gcc 11 or clang 13 or later")
     try:
@@ -125,9 +125,10 @@ def track(bench: Bench, program: Program) -> Verdict:
     branches = {each.address or 0 for each in found if each.kind == "branch" and not each.detail}
     public = _branches_on_acceptance(bench, program, branches)
     findings = tuple(each for each in found if each.kind != "branch" or each.address not in public)
-    for address, each in ((address, site.watched[address]) for address in sorted(secret)):
-        text = f"{each.mnemonic} {each.op_str}"
-        findings += (Finding.at(image, address, operands.kind_of(each), text),)
+    for address in sorted(secret):
+        instruction = site.watched[address]
+        text = f"{instruction.mnemonic} {instruction.op_str}"
+        findings += (Finding.at(image, address, operands.kind_of(instruction), text),)
     summary = (
         tally(findings) or "no branch, address or division depends on a secret, under Valgrind"
     )

@@ -44,11 +44,10 @@ def compare(bench: Bench) -> Verdict:
     bench = replace(with_keys_in_ram(bench), site=_RecordingPaths())
     source = bundled("scenarios") / "driver/public.c"
     program = bench.program(more_jobs=[Job("control", {}, (_CONTROL,), harness_sources=(source,))])
-    forgeries = [job for job in program.known_answers if any(call.rejects for call in job.calls)]
 
     def work(running: Running) -> list[Finding]:
         found = [f for job in program.jobs for f in _under_other_secrets(running.session, job)]
-        return [*dict.fromkeys([*found, *_among_forgeries(running.session, forgeries)])]
+        return [*dict.fromkeys([*found, *_among_forgeries(running.session, program.forgeries)])]
 
     findings = tuple(bench.run(replace(program, known_answers=()), work).result)
     runs = f"{_RANDOM_SECRETS} random secrets, all zeros and all ones"

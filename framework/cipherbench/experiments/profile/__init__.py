@@ -1,1 +1,1 @@
-"""Attributes the cycles of a simulated Cortex-M cell to functions, lines and instructions."""
+"""Attributes a cell's cycles on a simulated core to functions, lines and instructions."""

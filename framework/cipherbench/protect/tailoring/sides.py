@@ -17,8 +17,9 @@ from cipherbench.protect.tailoring.dependencies import Dependencies, propagate
 from cipherbench.protect.tailoring.evaluate import Bytes, Values, evaluate, outputs
 from cipherbench.protect.tailoring.target import Fingerprint, KeyMaterial, fingerprints
 
-#: The members of a set of dependencies: the known block, any key material, and the target's bits.
-ON_BLOCK, ON_KEY, FIRST_TARGET = 1, 2, 2
+#: A set of dependencies is an integer. Its lowest bits stand for the block and any key material.
+ON_BLOCK, ON_KEY = 0b01, 0b10
+FIRST_TARGET = 2  # the position from which it has one bit for each of the target's
 
 
 @dataclass(frozen=True)

@@ -22,9 +22,6 @@ class Span:
         for vector in vectors:
             self.add(vector)
 
-    def __len__(self) -> int:
-        return len(self.rows)
-
     def reduced(self, vector: int) -> int:
         """Returns the vector modulo the span, in the one form that has no pivot set."""
         while pivots := vector & self._pivots:

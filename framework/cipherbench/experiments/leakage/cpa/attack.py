@@ -37,7 +37,7 @@ class Attack:
     inputs: Inputs = Inputs.chosen
 
 
-class Outcomes(NamedTuple):
+class _Progress(NamedTuple):
     """What attacking with more and more traces gave."""
 
     inputs: Inputs
@@ -84,7 +84,7 @@ class _Attacker:
     def run(self, advance: Callable[[int], None]) -> Verdict:
         locator = Locator(self._device, self._analysis, self._analysis.exposed)
         total, key_bits = self._options.traces, 8 * len(self._key)
-        best, guessable = Outcomes(self._options.inputs, {total: key_bits}), set[Node]()
+        best, guessable = _Progress(self._options.inputs, {total: key_bits}), set[Node]()
         for count in dict.fromkeys([min(_FIRST_LOOK, total), total]):
             locator.take(count, advance)
             seen = locator.sightings()
@@ -93,7 +93,7 @@ class _Attacker:
                 nodes = self._guessable(side, seen)
                 guessable |= nodes
                 if nodes - before and _left(best):
-                    best = min(self._outcomes(side, seen), best, key=_left)
+                    best = min(self._progress(side, seen), best, key=_left)
             if not _left(best):
                 break
         return self._verdict(best, {node: seen[node] for node in guessable}, locator.traces)
@@ -114,7 +114,7 @@ class _Attacker:
                     found.add(node)
         return found
 
-    def _outcomes(self, side: _Side, seen: Mapping[Node, Sighting]) -> Outcomes:
+    def _progress(self, side: _Side, seen: Mapping[Node, Sighting]) -> _Progress:
         """Attacks afresh with more and more traces, until it has the key or they run out."""
         nearest = -1 if side.knows_output else 1
         nodes = sorted(seen, key=lambda n: (-round(seen[n].correlation, 1), nearest * n.number))
@@ -135,7 +135,7 @@ class _Attacker:
             bits_left[count * len(side.varied)] = left = knowledge.bits_left(self._key)
             if not left:
                 break
-        return Outcomes(side.inputs, bits_left)
+        return _Progress(side.inputs, bits_left)
 
     def _traces(
         self, side: _Side, byte: int, count: int, columns: list[int]
@@ -153,7 +153,7 @@ class _Attacker:
                 blocks = outputs(direction.circuit, blocks.T, direction.round_keys(keys.T)).T
             yield blocks, samples
 
-    def _verdict(self, best: Outcomes, guessable: Mapping[Node, Sighting], looked: int) -> Verdict:
+    def _verdict(self, best: _Progress, guessable: Mapping[Node, Sighting], looked: int) -> Verdict:
         probe, key_bits = self._device.probe, 8 * len(self._key)
         traces, left = list(best.bits_left.items())[-1]
         used = f"{traces:,} traces of {best.inputs} inputs"
@@ -193,8 +193,8 @@ class _Attacker:
         return self._device.noting_fork(verdict)
 
 
-def _left(outcomes: Outcomes) -> int:
-    return list(outcomes.bits_left.values())[-1]
+def _left(progress: _Progress) -> int:
+    return list(progress.bits_left.values())[-1]
 
 
 def findings_of(device: Device, seen: Mapping[Node, Sighting]) -> tuple[Finding, ...]:

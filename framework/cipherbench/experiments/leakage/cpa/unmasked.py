@@ -15,8 +15,9 @@ from cipherbench.model.failure import CellFailure
 from cipherbench.protect.tailoring.cipher import UnrolledCipher
 from cipherbench.protect.tailoring.resistance import analyse
 
-#: A value in the clear shows within a few hundred, so more would only cost time.
+#: A value in the clear shows within a few hundred traces, so more would only cost time.
 _MOST_TRACES = 2000
+_BEST_TO_WORST = ("checked", "unchecked", "broken")
 
 
 def examine(
@@ -45,11 +46,10 @@ def examine(
 
 def _joined(verdict: Verdict, part: Verdict) -> Verdict:
     """Returns the verdict on the masked part, joined with that on the unmasked part."""
-    outcomes = {verdict.outcome, part.outcome}
     untested = [each for each in verdict.scope["untested"] if each != OUTSIDE]
     return replace(
         verdict,
-        outcome="broken" if "broken" in outcomes else max(outcomes, key="unchecked".__eq__),
+        outcome=max(verdict.outcome, part.outcome, key=_BEST_TO_WORST.index),
         summary=f"{verdict.summary}; in the unmasked part, {part.summary}",
         findings=(*verdict.findings, *part.findings),
     ).with_scope(untested=untested, unmasked_part=part.outcome)
