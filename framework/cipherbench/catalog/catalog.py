@@ -15,7 +15,7 @@ from functools import cached_property
 from pathlib import Path
 
 from cipherbench.catalog.ciphers import load_cipher
-from cipherbench.catalog.layouts import READERS, RECOGNISED, Reader
+from cipherbench.catalog.layouts import READERS, RECOGNISED, Reader, native
 from cipherbench.catalog.platforms import declared_features, is_family, load_platform
 from cipherbench.catalog.scenarios import load_scenario
 from cipherbench.errors import CipherbenchError, unknown
@@ -104,6 +104,10 @@ class Catalog:
             reader, place = found
             return reader.load(place, self)
         raise CipherbenchError(f"{folder} is no folder {RECOGNISED}.")
+
+    def file_named(self, variant: Variant, name: str) -> Path | None:
+        """Returns the file that a name in a manifest's `sources` or `unit` stands for."""
+        return native.file_named(variant, name, self)
 
     def reference(self, cipher: Cipher) -> Variant | None:
         """Returns the cipher's `ref` variant, or None if it is missing or does not load."""

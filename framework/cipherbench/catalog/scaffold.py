@@ -12,7 +12,6 @@ import jinja2
 
 from cipherbench.catalog.catalog import Catalog
 from cipherbench.catalog.kinds import DEFAULT_KIND, KINDS
-from cipherbench.catalog.layouts.native import file_named
 from cipherbench.errors import CipherbenchError, unknown
 from cipherbench.model.kind import Kind
 from cipherbench.model.variant import Cipher, Variant, Vector
@@ -97,7 +96,7 @@ def _copy(catalog: Catalog, origin: Variant, folder: Path, with_cipher: bool) ->
     copies = {folder / path.relative_to(origin.folder): path for path in own}
     manifest = re.sub(r"(?m)^\s*cipher\s*=.*\n", "", read_text(origin.folder / "variant.toml"))
     for name in names:
-        source = file_named(origin, name, catalog)
+        source = catalog.file_named(origin, name)
         if source and not source.is_relative_to(origin.folder):
             place = Path(source.name)
             if folder / place in copies:
@@ -114,7 +113,7 @@ def _copy(catalog: Catalog, origin: Variant, folder: Path, with_cipher: bool) ->
     files[folder / "variant.toml"] = manifest.encode()
     if with_cipher:
         home = catalog.cipher_folders.get(origin.cipher.name, origin.folder.parent)
-        for path in (home / "cipher.toml", *home.glob("*.rsp")):
+        for path in (home / "cipher.toml", *home.glob("*.rsp"), *home.glob("LWC_*.txt")):
             files[folder.parent / path.name] = path.read_bytes()
     return files
 

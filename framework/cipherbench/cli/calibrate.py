@@ -60,7 +60,7 @@ def command(
         raise typer.Exit(1) from None
     out.write_text(result.model_dump_json() + "\n", encoding="utf-8")
     _show(result, output)
-    print(f"Wrote {out}.", file=sys.stderr)
+    print(f"Wrote {out}", file=sys.stderr)
 
 
 def _show(result: Calibration, output: Format) -> None:

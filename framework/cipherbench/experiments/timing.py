@@ -107,6 +107,7 @@ def _added(first: Timing, second: Timing) -> Timing:
     if (a := first.samples) and (b := second.samples):
         minimum, spread = round(a.minimum + b.minimum, 1), round(a.spread + b.spread, 1)
         samples = Samples(min(a.count, b.count), minimum, spread)
+    drawn = [each.random_bytes for each in (first, second) if each.random_bytes is not None]
     return Timing(
         None if first.ticks is None else first.ticks + (second.ticks or 0),
         None if first.instructions is None else first.instructions + (second.instructions or 0),
@@ -114,6 +115,7 @@ def _added(first: Timing, second: Timing) -> Timing:
         samples,
         first.overcount + second.overcount,
         first.marked_cycles + second.marked_cycles,
+        random_bytes=sum(drawn) if drawn else None,
         parts=(*(first.parts or [first]), second),
     )
 

@@ -163,6 +163,7 @@ def test_a_long_multiply_counts_only_where_its_time_varies(workspace):
     [
         ("void elsewhere(uint8_t *);", "elsewhere(block);", "elsewhere, called at"),
         ("", '__asm__ volatile("nop" : "+r"(x));', "inside.h:1 handles secrets"),
+        ("extern void (*hook)(uint8_t *);", "hook(block);", "through an unknown pointer"),
         ("static int f(int n) { return n ? f(n - 1) : 0; }", "f(3);", "f is recursive"),
     ],
 )

@@ -70,6 +70,7 @@ class Flow:
         self._module, self._layout = module, DataLayout(module.layout)
         self._core = core
         self._active: list[str] = []
+        self._unresolved: dict[str, None] = {}  # gaps that a later pass may close
         self._known: dict[object, tuple[Fact, Taint]] = {}
         self._order = functools.cache(lambda name: reverse_postorder(module.functions[name]))
         self._post_dominators = functools.cache(
@@ -97,9 +98,11 @@ class Flow:
         while learnt != self.memory.pointers_learnt:
             learnt = self.memory.pointers_learnt
             self._known.clear()
+            self._unresolved.clear()
             taint.clear()
             taint.update(before)
             self._enter(self._module.functions[function], tuple(arguments), taint, False)
+        self.gaps |= self._unresolved
 
     def _enter(
         self, function: Function, arguments: tuple[Fact, ...], taint: Taint, controlled: bool
@@ -260,6 +263,8 @@ class Flow:
             if callee.name.startswith("llvm."):
                 self._report_arithmetic(callee.name.split(".")[1], call, arguments)
             return self._call_named(callee.name, call.place, arguments, taint, controlled)
+        if not names:
+            self._unresolved[f"the call at {call.place} is through an unknown pointer"] = None
         before, result = dict(taint), PUBLIC
         for name in names:
             after = dict(before)

@@ -109,7 +109,7 @@ def markdown(tables: Sequence[Table]) -> str:
         lines = [line(names), line(["--:" if each.numeric else ":--" for each in table.columns])]
         for section in table.sections:
             if section.title:
-                lines.append(line([f"*{section.title}*", *[""] * (len(names) - 1)]))
+                lines.append(line([f"*{markdown_text(section.title)}*", *[""] * (len(names) - 1)]))
             lines += [line([cell(each) for each in row]) for row in section.rows]
         notes = [
             f"- {_sup(note.mark)}{' ' * bool(note.mark)}{markdown_text(note.text)}"
@@ -133,7 +133,10 @@ def mediawiki(tables: Sequence[Table]) -> str:
         starts = ['| align="right" | ' if each.numeric else "| " for each in table.columns]
         for section in table.sections:
             if section.title:
-                lines += ["|-", f"| colspan=\"{len(starts)}\" | ''{section.title}''"]
+                lines += [
+                    "|-",
+                    f"| colspan=\"{len(starts)}\" | ''{mediawiki_text(section.title)}''",
+                ]
             for row in section.rows:
                 lines += ["|-", *(a + cell(b) for a, b in zip(starts, row, strict=True))]
         lines.append("|}")
