@@ -14,8 +14,8 @@ from cipherbench.catalog.kinds.block import calls as block
 from cipherbench.catalog.kinds.block.modes import cbc_encrypt, ctr_encrypt
 from cipherbench.catalog.vectors.read import KnownAnswers
 from cipherbench.experiments.reference import LiveReference, firmware_for
+from cipherbench.sweep.check import check_tasks
 from cipherbench.sweep.plan import Plan, Request
-from cipherbench.sweep.run import check_tasks
 from cipherbench.sweep.tasks import Task
 from cipherbench.targets.sites.local import LOCAL
 from support import ROOT

@@ -36,7 +36,7 @@ def command(
     output: options.OutputFormat = Format.terminal,
 ) -> None:
     """Leave a cell's image, link map, disassembly and compiler warnings. The image is not run."""
-    from cipherbench.cli.progress import exit_for, label
+    from cipherbench.cli.printing import exit_for, label
     from cipherbench.cli.request import request_from
     from cipherbench.experiments.artefacts import WARNINGS, artefacts
     from cipherbench.experiments.provenance import blank_record
@@ -76,7 +76,7 @@ def command(
 
 def _folder_names(records: list[Record]) -> list[str]:
     """Names each cell by what sets it apart from the others. A single cell needs no name."""
-    from cipherbench.cli.progress import lengths_of
+    from cipherbench.cli.printing import lengths_of
 
     facts = [
         {

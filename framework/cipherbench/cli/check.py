@@ -32,11 +32,12 @@ def command(
 ) -> None:
     """Check variants against known answers, and measure nothing."""
     from cipherbench.catalog.vectors.read import describe
-    from cipherbench.cli.progress import exit_for, follow, label, tally
+    from cipherbench.cli.printing import exit_for, label, tally
+    from cipherbench.cli.progress import follow
     from cipherbench.cli.request import request_from
+    from cipherbench.sweep.check import check_tasks
     from cipherbench.sweep.plan import Plan
     from cipherbench.sweep.pool import LocalPool
-    from cipherbench.sweep.run import check_tasks
     from cipherbench.sweep.schedule import execute
     from cipherbench.targets.sites.choose import choose_site
 

@@ -43,7 +43,7 @@ def command(
     output: options.OutputFormat = Format.terminal,
 ) -> None:
     """Try to recover a block cipher's key from simulated power traces of its encryption."""
-    from cipherbench.cli.progress import label
+    from cipherbench.cli.printing import label
     from cipherbench.cli.request import request_from
     from cipherbench.cli.verdicts import print_verdicts, progress_bar
     from cipherbench.experiments.leakage.cpa.attack import Attack, attack

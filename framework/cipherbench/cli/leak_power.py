@@ -107,7 +107,7 @@ def command(
     output: options.OutputFormat = Format.terminal,
 ) -> None:
     """Test simulated power traces, fixed against random input, on a microcontroller."""
-    from cipherbench.cli.progress import label
+    from cipherbench.cli.printing import label
     from cipherbench.cli.request import request_from
     from cipherbench.cli.verdicts import print_verdicts, progress_bar
     from cipherbench.experiments.leakage.power import tvla

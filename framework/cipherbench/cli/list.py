@@ -63,7 +63,7 @@ def _named(rows: list[dict[str, Any]], patterns: list[str], listed: Listed) -> l
 
 
 def _print_names(catalog: Catalog) -> None:
-    from cipherbench.cli.progress import print_prose
+    from cipherbench.cli.printing import print_prose
 
     variants = catalog.select([])
     kinds = sorted({variant.cipher.kind.name for variant in variants})
@@ -83,7 +83,7 @@ def _print_names(catalog: Catalog) -> None:
 
 
 def _print_variants(rows: list[dict[str, Any]], *, in_full: bool) -> None:
-    from cipherbench.cli.progress import print_prose
+    from cipherbench.cli.printing import print_prose
 
     width = max(len(row["name"]) for row in rows)
     for row in rows:

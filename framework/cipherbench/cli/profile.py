@@ -38,7 +38,7 @@ def command(
     output: options.OutputFormat = Format.terminal,
 ) -> None:
     """Show where the cycles go: by cause, function, source line and instruction."""
-    from cipherbench.cli.progress import exit_for, label, print_prose, print_warnings
+    from cipherbench.cli.printing import exit_for, label, print_prose, print_warnings
     from cipherbench.cli.request import request_from
     from cipherbench.experiments.profile.collect import collect
     from cipherbench.experiments.profile.rows import break_down

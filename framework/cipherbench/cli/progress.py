@@ -1,9 +1,8 @@
-"""Shows a sweep's progress on stderr, and works out its exit status."""
+"""Shows a sweep's progress on stderr."""
 
 from __future__ import annotations
 
 import contextlib
-import shutil
 import sys
 import textwrap
 from collections import Counter
@@ -14,28 +13,14 @@ import typer
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-from cipherbench.cli.options import WIDTH
-from cipherbench.model.record import NO_SCENARIO, Record, effective_status
+from cipherbench.cli.printing import label
+from cipherbench.model.record import Record, effective_status
 
 #: What each check tests, and the command that repeats it.
 _BROKEN = {
     "constant-time": ("its claim to be constant-time", "leak timing"),
     "masking": ("its masking", "leak power"),
 }
-
-
-def label(record: Record) -> str:
-    params = [f"{name}={value}" for name, value in record.params.items()]
-    scenario = [] if record.scenario == NO_SCENARIO else [record.scenario]
-    return " ".join(
-        [record.variant, *params, *scenario, *lengths_of(record), record.platform, record.flags]
-    )
-
-
-def lengths_of(record: Record) -> list[str]:
-    """Returns the options that gave the cell other lengths than its scenario has."""
-    words = record.provenance.get("command", "").split()
-    return [word for word in words if word.startswith(("--bytes=", "--ad-bytes="))]
 
 
 def progress_bar() -> Progress:
@@ -100,32 +85,3 @@ def follow(records: Iterable[Record], total: int, statuses: Counter[str]) -> Ite
                 tell(record, record.status, record.reason or "")
             progress.update(bar, advance=1, refresh=True)
             yield record
-
-
-def print_prose(text: str, indent: str = "") -> None:
-    """Prints sentences, wrapped to the terminal or to 100 columns."""
-    width = max(40, min(WIDTH, shutil.get_terminal_size((WIDTH, 0)).columns))
-    wrapper = textwrap.TextWrapper(
-        width, indent, indent + "  ", break_long_words=False, break_on_hyphens=False
-    )
-    print(wrapper.fill(text), flush=True)
-
-
-def print_warnings(warnings: Iterable[str]) -> None:
-    for warning in warnings:
-        print(f"warning: {warning}", file=sys.stderr)
-
-
-def tally(statuses: Counter[str]) -> str:
-    return ", ".join(f"{count} {status}" for status, count in statuses.most_common()) or "no cells"
-
-
-def exit_for(statuses: Counter[str], unsupported: str | None) -> typer.Exit:
-    """Returns the exit to raise: status 1 if a cell failed or none was supported, or else 0.
-
-    If none was supported, it prints `unsupported`, which is the reason that one of them gave.
-    """
-    if set(statuses) == {"unsupported"}:
-        print(f"Nothing ran{f': {unsupported}' if unsupported else ''}.", file=sys.stderr)
-        return typer.Exit(1)
-    return typer.Exit(1 if set(statuses) - {"ok", "unsupported"} else 0)

@@ -53,7 +53,8 @@ def command(
 
     Defaults: all variants, -p cortex-m3, each kind's usual scenarios, --flags=-O3.
     """
-    from cipherbench.cli.progress import exit_for, follow, interruptible, tally
+    from cipherbench.cli.printing import exit_for, tally
+    from cipherbench.cli.progress import follow, interruptible
     from cipherbench.cli.request import request_from
     from cipherbench.sweep.plan import Plan
     from cipherbench.sweep.run import Sweep, executor_for

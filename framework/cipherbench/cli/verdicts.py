@@ -14,7 +14,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from cipherbench.cli.options import Format
-from cipherbench.cli.progress import label, print_prose, print_warnings, tally
+from cipherbench.cli.printing import label, print_prose, print_warnings, tally
 from cipherbench.experiments.leakage.verdict import Finding, Verdict
 from cipherbench.experiments.provenance import identify
 from cipherbench.experiments.run_cell import Experiment

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import itertools
 import math
 from collections import Counter
@@ -11,12 +10,10 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from cipherbench import limits
-from cipherbench.catalog.vectors.read import KnownAnswers, read_known_answers
 from cipherbench.errors import CipherbenchError
 from cipherbench.experiments.provenance import identify
 from cipherbench.model.cell import Cell
 from cipherbench.model.record import Record
-from cipherbench.model.variant import Cipher
 from cipherbench.sweep.plan import Plan
 from cipherbench.sweep.pool import LocalPool
 from cipherbench.sweep.resume import refuse_namesake, still_holds
@@ -120,25 +117,6 @@ def executor_for(cluster: str | None, jobs: int | None) -> AbstractContextManage
 
         return Cluster(cluster)
     return LocalPool(jobs)
-
-
-def check_tasks(
-    plan: Plan, site: Site, files: Sequence[Path], timeout_s: float | None
-) -> Iterable[Task]:
-    """Returns tasks that check against the files, or without any against all known answers."""
-    check_timeout(timeout_s)
-    ciphers = {id(variant.cipher): variant.cipher for variant in plan.variants}
-    answers = {key: _known_answers(cipher, files) for key, cipher in ciphers.items()}
-    task = functools.partial(Task, site=site, timeout_s=timeout_s)
-    return (task(cell, answers=answers[id(cell.build.variant.cipher)]) for cell in plan)
-
-
-def _known_answers(cipher: Cipher, files: Sequence[Path]) -> KnownAnswers:
-    paths = files or cipher.more_vectors
-    read = sum((read_known_answers(path, cipher) for path in paths), KnownAnswers())
-    # The vectors of a third-party folder are a few from its files, and need not run twice.
-    own = () if files else tuple(each for each in cipher.vectors if each not in read.vectors)
-    return KnownAnswers(own) + read
 
 
 def check_timeout(timeout_s: float | None) -> None:

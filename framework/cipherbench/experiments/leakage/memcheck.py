@@ -32,7 +32,7 @@ from cipherbench.model.failure import CellFailure, Trap
 from cipherbench.model.image import Image
 from cipherbench.model.job import Call, Job
 from cipherbench.targets.link.session import Session
-from cipherbench.targets.runners.process import ProcessLink, spawn
+from cipherbench.targets.runners.pipes import ProcessLink, spawn
 from cipherbench.targets.sites.local import Local
 from cipherbench.tools import require_tool
 

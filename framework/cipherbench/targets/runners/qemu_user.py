@@ -22,12 +22,12 @@ from cipherbench.model.failure import CellFailure
 from cipherbench.model.image import Image
 from cipherbench.model.platform import Platform
 from cipherbench.targets.link.base import Observation, Simulator
-from cipherbench.targets.runners import process
+from cipherbench.targets.runners import pipes, process
 from cipherbench.tools import require_tool, run_tool, tool_version
 
 
-class CountingLink(process.ProcessLink):
-    counts: process.NumberFile
+class CountingLink(pipes.ProcessLink):
+    counts: pipes.NumberFile
 
     def observations(self) -> list[Observation]:
         return [Observation(instructions=count) for (count,) in self.counts.take()]
@@ -131,7 +131,7 @@ def _start(
                 **files,
             }
             command += ["-plugin", ",".join(f"{name}={value}" for name, value in options.items())]
-        with process.spawn([*command, str(image.path)], descriptors=[*files.values()]) as child:
+        with pipes.spawn([*command, str(image.path)], descriptors=[*files.values()]) as child:
             link = kind(child)
-            link.counts = process.NumberFile(counts.fileno(), 1)
+            link.counts = pipes.NumberFile(counts.fileno(), 1)
             yield link

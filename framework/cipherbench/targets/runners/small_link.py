@@ -11,7 +11,7 @@ from cipherbench.model.failure import CellFailure, UndefinedResult
 from cipherbench.model.image import Image
 from cipherbench.model.platform import Platform
 from cipherbench.targets.link.base import Observation, StrayRead
-from cipherbench.targets.runners import process
+from cipherbench.targets.runners import pipes
 from cipherbench.targets.small.simulators import Chip, Fault, Simulator
 from cipherbench.targets.trace.piped import TracePipe
 
@@ -44,10 +44,10 @@ def ram_of(platform: Platform, base: int | None, otherwise: range) -> range:
     return range(base, base + size) if base is not None and isinstance(size, int) else otherwise
 
 
-class SmallLink(process.TracingLink):
+class SmallLink(pipes.TracingLink):
     watches_stack = True
     image: Image
-    seen: process.NumberFile
+    seen: pipes.NumberFile
     cycle_limit: int | None
 
     def observations(self) -> list[Observation]:
@@ -94,10 +94,10 @@ def start(
             *(_stack_limit(image), cycle_limit or 0, file.fileno(), *pipe.descriptors),
         )
         command = [str(simulator.program()), *map(str, options)]
-        with process.spawn(command, descriptors=[file.fileno(), *pipe.descriptors]) as child:
+        with pipes.spawn(command, descriptors=[file.fileno(), *pipe.descriptors]) as child:
             link = SmallLink(child, simulator.isa, memory, pipe)
             link.image, link.cycle_limit = image, cycle_limit
-            link.seen = process.NumberFile(file.fileno(), 6)
+            link.seen = pipes.NumberFile(file.fileno(), 6)
             for segment in image.segments:
                 link.send(_SEGMENT.pack(segment.load_address, len(segment.data)) + segment.data)
             link.send(_SEGMENT.pack(0, 0))

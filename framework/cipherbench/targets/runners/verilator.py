@@ -15,7 +15,7 @@ from cipherbench.model.platform import Platform
 from cipherbench.targets.link.base import Observation, Simulator
 from cipherbench.targets.rtl.core import core_of
 from cipherbench.targets.rtl.model import build_model, require_tools
-from cipherbench.targets.runners import process
+from cipherbench.targets.runners import pipes, process
 from cipherbench.targets.trace.isa import RV32
 from cipherbench.targets.trace.piped import TracePipe
 from cipherbench.tools import tool_version
@@ -29,10 +29,10 @@ _REGIONS = (
 )
 
 
-class BenchLink(process.TracingLink):
+class BenchLink(pipes.TracingLink):
     watches_stack = True
     image: Image
-    depths: process.NumberFile
+    depths: pipes.NumberFile
 
     def observations(self) -> list[Observation]:
         return [Observation(stack_bytes=depth) for (depth,) in self.depths.take()]
@@ -77,9 +77,9 @@ def start(image: Image, platform: Platform, cycle_limit: int | None) -> Iterator
             setup.write(_region(image, start, length, writable))
         setup.flush()
         descriptors = [depths.fileno(), *pipe.descriptors]
-        with process.spawn([str(bench), setup.name], descriptors=descriptors) as child:
+        with pipes.spawn([str(bench), setup.name], descriptors=descriptors) as child:
             link = BenchLink(child, ISA, memory, pipe)
-            link.depths = process.NumberFile(depths.fileno(), 1)
+            link.depths = pipes.NumberFile(depths.fileno(), 1)
             link.image = image
             yield link
 

@@ -18,7 +18,7 @@ from pathlib import Path
 from cipherbench.model.chips import CortexMModel
 from cipherbench.model.failure import CellFailure
 from cipherbench.targets.link.channel import LineFault
-from cipherbench.targets.runners.process import ProcessLink, spawn
+from cipherbench.targets.runners.pipes import ProcessLink, spawn
 from cipherbench.targets.sites.board import Board
 from cipherbench.targets.sites.flash_image import FlashImage
 from cipherbench.targets.sites.loaders import last_errors, openocd_setup, tcl_word

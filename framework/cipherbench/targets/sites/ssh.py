@@ -21,7 +21,7 @@ from cipherbench.targets import computer
 from cipherbench.targets.computer import Computer
 from cipherbench.targets.link.channel import LineFault
 from cipherbench.targets.link.session import Session
-from cipherbench.targets.runners.process import ProcessLink, spawn
+from cipherbench.targets.runners.pipes import ProcessLink, spawn
 from cipherbench.targets.sites.base import Site
 from cipherbench.targets.sites.local import LOCAL
 from cipherbench.tools import require_tool, run_tool
